@@ -1,0 +1,3 @@
+"""Quantitative metallography as plugins for OpenMMLab."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,16 @@
+"""Children of mmengine's root registries. Configs name their entries `mmmetallo.<Name>`."""
+
+import mmengine.registry as root
+from mmengine.registry import Registry
+
+
+def _child(parent: Registry, *locations: str) -> Registry:
+    return Registry(parent.name, parent=parent, scope="mmmetallo", locations=list(locations))
+
+
+MODELS = _child(root.MODELS, "mmmetallo.models")
+TASK_UTILS = _child(root.TASK_UTILS, "mmmetallo.models")
+DATASETS = _child(root.DATASETS, "mmmetallo.datasets")
+TRANSFORMS = _child(root.TRANSFORMS, "mmmetallo.datasets")
+METRICS = _child(root.METRICS, "mmmetallo.evaluation")
+HOOKS = _child(root.HOOKS, "mmmetallo.engine")
