@@ -1,0 +1,34 @@
+"""Reading micrographs with their scale and data bar, and filtering them. Free of torch."""
+
+from mmmetallo.imaging.data_bar import data_bar_rows
+from mmmetallo.imaging.finding import IMAGE_SUFFIXES, find_images, is_litter
+from mmmetallo.imaging.lengths import parse_length
+from mmmetallo.imaging.reading import (
+    count_fields,
+    image_size,
+    read_image,
+    read_raw,
+    to_grey,
+    write_image,
+)
+from mmmetallo.imaging.scale import Scale, read_scale
+from mmmetallo.imaging.scale_table import read_scale_table
+from mmmetallo.imaging.stored import MAX_PIXELS
+
+__all__ = [
+    "IMAGE_SUFFIXES",
+    "MAX_PIXELS",
+    "Scale",
+    "count_fields",
+    "data_bar_rows",
+    "find_images",
+    "image_size",
+    "is_litter",
+    "parse_length",
+    "read_image",
+    "read_raw",
+    "read_scale",
+    "read_scale_table",
+    "to_grey",
+    "write_image",
+]

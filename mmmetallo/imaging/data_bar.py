@@ -1,0 +1,73 @@
+"""The strip of text that an instrument puts below the picture."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from mmmetallo.imaging.reading import open_tiff_page, to_grey
+from mmmetallo.imaging.scale import fei_metadata
+
+_LARGEST_SHARE = 0.3  # of the frame's height
+_FEWEST_ROWS = 8
+_RESIDUE_ROWS = 2  # Zeiss leaves a line of the picture below the bar
+_SAME_GREY = 12  # allows for JPEG ringing
+_INK_CONTRAST = 90
+_FEWEST_LETTERS = 3
+
+
+def data_bar_rows(path: Path | None, image: np.ndarray, field: int = 0) -> int:
+    """The rows at the bottom to leave out: from metadata, else where plain to see, else 0."""
+    if path is not None:
+        with open_tiff_page(path, field) as page:
+            recorded = fei_metadata(page).get("Image", {}) if page is not None else {}
+        height, width = image.shape[:2]
+        if recorded.get("ResolutionX") == width and 0 < recorded.get("ResolutionY", 0) <= height:
+            return height - recorded["ResolutionY"]
+    return _visible_bar_rows(image)
+
+
+def _visible_bar_rows(image: np.ndarray) -> int:
+    """A bar is flat, has a straight upper edge across the frame, and holds a line of text."""
+    height, width = image.shape[:2]
+    tallest = int(height * _LARGEST_SHARE)
+    if tallest < _FEWEST_ROWS:
+        return 0
+    strip = to_grey(image[-tallest - 1 :])
+    rows = strip[::-1, :: width // 1024 + 1].astype(np.int16)  # from the bottom up
+    paper = int(np.bincount(rows[: max(_FEWEST_ROWS, height // 40)].ravel()).argmax())
+
+    def share_near(row: np.ndarray, grey: float | np.ndarray) -> float:
+        return float(np.mean(np.abs(row - grey) <= _SAME_GREY))
+
+    found = 0
+    for count in range(_RESIDUE_ROWS + 1, tallest + 1):
+        row, above = rows[count - 1], rows[count]
+        is_ruled = share_near(row, np.median(row)) >= 0.8
+        if not is_ruled and share_near(row, paper) < 0.3:
+            break
+        if count >= _FEWEST_ROWS and is_ruled and share_near(row, above) < 0.5:
+            found = count
+        # A frame is thin: rows on end with none of the bar's grey are a flat part of the picture.
+        thickest = max(3, height // 200)
+        if count > thickest and share_near(rows[count - thickest - 1 : count], paper) < 0.1:
+            break
+    return found if found and _holds_text(strip[-found:], paper) else 0
+
+
+def _holds_text(bar: np.ndarray, paper: int) -> bool:
+    """Whether the strip is flat but for marks of one height that stand side by side on a line."""
+    difference = cv2.absdiff(bar, np.full_like(bar, paper))
+    if np.mean(difference <= 2) < 0.4:  # resin or a smooth phase has noise, a drawn bar has none
+        return False
+    stats = cv2.connectedComponentsWithStats((difference > _INK_CONTRAST).view(np.uint8))[2]
+    left, top, width, height, _ = stats[1:].T
+    is_letter = (height >= 5) & (top > 0) & (height < len(bar)) & (width <= 4 * height)
+    lines, counts = np.unique(np.c_[top, height][is_letter], axis=0, return_counts=True)
+    for line_top, line_height in lines[counts >= 2]:
+        on_line = is_letter & (np.abs(top + height - line_top - line_height) <= line_height // 2)
+        order = np.argsort(left[on_line])
+        gaps = left[on_line][order][1:] - (left + width)[on_line][order][:-1]
+        if np.count_nonzero(gaps <= line_height) >= _FEWEST_LETTERS - 1:
+            return True
+    return False
