@@ -1,0 +1,48 @@
+"""Masks and boxes drawn over an image, in colours that colour-blind readers can tell apart."""
+
+import cv2
+import numpy as np
+
+IGNORED = 255  # in a mask: neither matrix nor any class
+
+# Okabe and Ito's palette, then Paul Tol's muted one, without their greys: micrographs are grey.
+_PALETTE = "e69f00 56b4e9 009e73 f0e442 0072b2 d55e00 cc79a7 332288 882255 999933 44aa99 aa4499"
+_FILL_OPACITY = 0.35
+_HATCH_PERIOD = 8
+
+
+def class_colours(count: int) -> np.ndarray:
+    """(count, 3) uint8 RGB. Row k is box class k and mask index k + 1. Twelve, then repeated."""
+    return np.resize(np.frombuffer(bytes.fromhex(_PALETTE), np.uint8), (count, 3))
+
+
+def draw_mask(image: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """An RGB copy with each class tinted and outlined, and ignored pixels hatched."""
+    picture = _rgb_copy(image)
+    table = np.zeros((256, 1, 3), np.uint8)
+    table[1:IGNORED, 0] = class_colours(IGNORED - 1)
+    colours = cv2.LUT(cv2.merge([mask] * 3), table)
+    labelled = (mask != 0).view(np.uint8)
+    tinted = cv2.addWeighted(picture, 1 - _FILL_OPACITY, colours, _FILL_OPACITY, 0)
+    cv2.copyTo(tinted, labelled, picture)
+    cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+    solid = cv2.morphologyEx(mask, cv2.MORPH_GRADIENT, cross) != 0
+    for offset in range(_HATCH_PERIOD):
+        diagonal = np.s_[offset::_HATCH_PERIOD, offset::_HATCH_PERIOD]
+        solid[diagonal] |= mask[diagonal] == IGNORED
+    cv2.copyTo(colours, labelled & solid, picture)
+    return picture
+
+
+def draw_boxes(image: np.ndarray, boxes: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """An RGB copy with each (x1, y1, x2, y2) box outlined in the colour of its class index."""
+    picture = _rgb_copy(image)
+    colours = class_colours(int(np.max(classes, initial=0)) + 1).tolist()
+    thickness = 1 + max(image.shape[:2]) // 1000
+    for (x1, y1, x2, y2), index in zip(np.rint(boxes).astype(int).tolist(), classes, strict=True):
+        cv2.rectangle(picture, (x1, y1), (x2 - 1, y2 - 1), colours[index], thickness)
+    return picture
+
+
+def _rgb_copy(image: np.ndarray) -> np.ndarray:
+    return cv2.cvtColor(image, cv2.COLOR_GRAY2RGB) if image.ndim == 2 else image.copy()
