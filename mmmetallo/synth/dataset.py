@@ -1,0 +1,100 @@
+"""Writing generated images as a labelled folder."""
+
+import hashlib
+import shutil
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import yaml
+from numpy.random import Generator
+from tqdm import tqdm
+
+from mmmetallo.errors import InputError
+from mmmetallo.files import write_text
+from mmmetallo.imaging import is_litter, write_image
+from mmmetallo.synth.carbides import generate_carbides
+from mmmetallo.synth.phases import PHASES, generate_phases
+
+SIZES = range(64, 4097)
+HELD_OUT_SHARE = 0.15  # for validation, and again for testing
+STAMP = ".generated"  # holds the digest of the files as they were written
+
+
+def write_dataset(
+    kind: str, directory: str | Path, count: int = 200, size: int | None = None, seed: int = 0
+) -> None:
+    """Write `count` images of "spmid" or "mpmid", split into train, val and test.
+
+    `directory` must be new or empty, or hold an earlier generated set that nobody has changed.
+    """
+    if kind not in _KINDS:
+        raise InputError(f"There is no kind of data called {kind!r}. Choose spmid or mpmid.")
+    write_sample, classes, default_size = _KINDS[kind]
+    size = default_size if size is None else size
+    if count < 3:
+        raise InputError(f"A count of {count} leaves a split empty. Ask for at least 3 images.")
+    if size not in SIZES:
+        raise InputError(f"A size of {size} px is not offered. Choose {SIZES[0]} to {SIZES[-1]}.")
+    if seed < 0:
+        raise InputError(f"The seed {seed} is negative. Choose 0 or more.")
+    directory = Path(directory)
+    directory.mkdir(parents=True, exist_ok=True)
+    _refuse_other_data(directory)
+
+    held_out = max(1, round(count * HELD_OUT_SHARE))
+    splits = ["train"] * (count - 2 * held_out) + ["val"] * held_out + ["test"] * held_out
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=directory) as temporary:
+        staging = Path(temporary)
+        for index, split in enumerate(tqdm(splits, unit="image", delay=2, disable=None)):
+            rng = np.random.default_rng([seed, index])
+            write_sample(staging / split, f"generated_{seed}_{index:05}", rng, size)
+        declaration = {"format_version": 1, "background": "matrix", "classes": list(classes)}
+        write_text(staging / "labels.yaml", yaml.safe_dump(declaration, sort_keys=False))
+        write_text(staging / STAMP, _digest(staging))
+        _refuse_other_data(directory)  # some may have arrived in the meantime
+        for entry in sorted(staging.iterdir()):
+            if (directory / entry.name).is_dir():
+                shutil.rmtree(directory / entry.name)
+            entry.replace(directory / entry.name)
+
+
+def _write_carbides(folder: Path, name: str, rng: Generator, size: int) -> None:
+    image, mask = generate_carbides(rng, size)
+    write_image(folder / "images" / f"{name}.png", image)
+    write_image(folder / "masks" / f"{name}.png", mask)
+
+
+def _write_phases(folder: Path, name: str, rng: Generator, size: int) -> None:
+    from mmmetallo.labels import write_labelme
+
+    image, boxes, classes = generate_phases(rng, size)
+    path = folder / f"{name}.png"
+    write_image(path, image)
+    write_labelme(
+        path.with_suffix(".json"), path, (size, size), PHASES, boxes=boxes, box_classes=classes
+    )
+
+
+_KINDS = {"spmid": (_write_carbides, ("carbide",), 256), "mpmid": (_write_phases, PHASES, 224)}
+
+
+def _refuse_other_data(directory: Path) -> None:
+    stamp = directory / STAMP
+    if all(map(is_litter, directory.iterdir())):
+        return
+    if not stamp.exists() or stamp.read_bytes() != _digest(directory).encode():
+        raise InputError(
+            f"{directory} holds files that were not generated, or were changed since. "
+            "Name a new or empty folder."
+        )
+
+
+def _digest(directory: Path) -> str:
+    digest = hashlib.sha256()
+    for entry in sorted(directory.iterdir()):
+        for path in [] if is_litter(entry) else [entry, *sorted(entry.rglob("*"))]:
+            if path.is_file() and not is_litter(path):
+                digest.update(path.relative_to(directory).as_posix().encode())
+                digest.update(path.read_bytes())
+    return digest.hexdigest()
