@@ -1,12 +1,16 @@
 """The size and shape of every particle in a mask, computed from runs of pixels."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
 from mmmetallo.measure.hull import group_starts, measure_hulls
+from mmmetallo.measure.runs import Runs, find_runs
 
 Table = dict[str, np.ndarray]
 
+BOX_COLUMNS = ("x1", "y1", "x2", "y2")  # in pixel-edge coordinates
 MIN_SHAPE_DIAMETER_PX = 10
 # The outermost pixel centres lie inside the true outline, on average by half of this at each end.
 FERET_MARGIN_PX = 0.5
@@ -27,83 +31,38 @@ def measure_particles(
     >>> disc["area_px"].tolist(), disc["perimeter_px"].round(3).tolist()
     ([1257], [127.714])
     """
-    mask = np.asarray(mask)
+    mask = np.asarray(mask, bool)
     if mask.ndim != 2:
         raise ValueError(f"a mask has two dimensions, but this one's shape is {mask.shape}")
     if pixel_size is not None and not 0 < pixel_size < np.inf:
         raise ValueError(f"the pixel size must be a positive number, not {pixel_size}")
+    window: Sequence[int] = (0, 0, *mask.shape[::-1])
     if valid is not None:
         valid = np.asarray(valid, bool)
-        mask = np.logical_and(mask, valid)
+        mask, window = mask & valid, cv2.boundingRect(valid.view(np.uint8))
+    batches = [_measure_runs(runs, window) for runs in find_runs(mask, valid)]
+    return with_micrometres(join_tables(batches), pixel_size)
 
-    # A frame of background keeps the rows apart when the image is read as one line.
-    framed = np.pad(mask.astype(bool, copy=False), 1)
-    stride = framed.shape[1]
-    steps = np.flatnonzero(framed.ravel()[1:] != framed.ravel()[:-1]) + 1
-    start, stop = steps[0::2], steps[1::2]
-    owner = _label_runs(framed, start)
-    del framed
-    beside = [_shared_with_row_above(start, stop, stride + shift) for shift in (0, -1, 1)]
-    cut_runs = np.zeros(len(start), bool) if valid is None else _meets(~valid, start, stop)
 
-    order = np.argsort(owner, kind="stable")
-    owner, length = owner[order], (stop - start)[order]
-    y, left = np.divmod(start[order] - stride - 1, stride)
-    right = left + length - 1
-    first = group_starts(owner)
+def join_tables(tables: Sequence[Table]) -> Table:
+    return {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
 
-    def total(by_run: np.ndarray) -> np.ndarray:
-        return np.add.reduceat(by_run, first)
 
-    area = total(length)
-    runs = np.diff(first, append=len(owner))
-    down, *diagonals = (area - total(shared[order]) for shared in beside)
-    perimeter = np.pi / 4 * (runs + down + sum(diagonals) / np.sqrt(2))
-
-    # Second moments of the pixels as unit squares, so that a line has a width.
-    middle = (left + right) / 2
-    centre_x, centre_y = total(length * middle) / area, total(length * y) / area
-    dx, dy = middle - centre_x[owner], y - centre_y[owner]
-    xx = total(length * (dx**2 + length**2 / 12)) / area
-    yy = total(length * dy**2) / area + 1 / 12
-    xy = total(length * dx * dy) / area
-    spread = np.hypot(xx - yy, 2 * xy)
-    major, minor = np.sqrt(8 * (xx + yy + spread)), np.sqrt(8 * (xx + yy - spread))
-
-    diameter = np.sqrt(4 * area / np.pi)
-    span, hull_area = measure_hulls(owner, y, left, right) if len(area) else (diameter, area)
-    feret = np.maximum(span + FERET_MARGIN_PX, diameter)  # no shape is shorter than its disc
-
-    corners = np.minimum.reduceat(left, first), y[first]
-    boxes = np.stack([*corners, np.maximum.reduceat(right, first) + 1, y[first + runs - 1] + 1], 1)
-    height, width = mask.shape
-    window = (0, 0, width, height) if valid is None else cv2.boundingRect(valid.view(np.uint8))
-    table = {
-        "area_px": area,
-        "diameter_px": diameter,
-        "perimeter_px": perimeter,
-        "feret_px": feret,
-        "major_axis_px": major,
-        "minor_axis_px": minor,
-        "circularity": 4 * np.pi * area / perimeter**2,
-        "roundness": (diameter / feret) ** 2,
-        "aspect_ratio": major / minor,
-        "solidity": area / hull_area,
-        "too_small_for_shape": diameter < MIN_SHAPE_DIAMETER_PX,
-        **border_columns(boxes, window, total(cut_runs[order]) > 0),
-        "x_px": centre_x + 0.5,
-        "y_px": centre_y + 0.5,
-        **dict(zip(("x1_px", "y1_px", "x2_px", "y2_px"), boxes.T, strict=True)),
-    }
-    if pixel_size is not None:
-        table["area_um2"] = area * pixel_size**2
-        for name in ("diameter", "perimeter", "feret", "major_axis", "minor_axis"):
-            table[f"{name}_um"] = table[f"{name}_px"] * pixel_size
-    return table
+def with_micrometres(table: Table, pixel_size: float | None) -> Table:
+    """Add a physical column for each area and length in pixels, if there is a scale."""
+    if pixel_size is None:
+        return table
+    physical = {}
+    for name, column in table.items():
+        if name.endswith("area_px"):
+            physical[name.removesuffix("px") + "um2"] = column * pixel_size**2
+        elif name.endswith("_px"):
+            physical[name.removesuffix("px") + "um"] = column * pixel_size
+    return table | physical
 
 
 def border_columns(
-    boxes: np.ndarray, window: tuple[int, ...], cut: np.ndarray | bool = False
+    boxes: np.ndarray, window: Sequence[int], cut: np.ndarray | bool = False
 ) -> Table:
     """How objects with these bounding boxes count in a window (x, y, width, height).
 
@@ -120,26 +79,50 @@ def border_columns(
     }
 
 
-def _label_runs(framed: np.ndarray, start: np.ndarray) -> np.ndarray:
-    """Number each run's particle from 0, in raster order whatever order OpenCV took."""
-    count, labels = cv2.connectedComponents(framed.view(np.uint8), connectivity=8)
-    label = labels.ravel()[start] - 1
-    first_run = np.full(count - 1, len(start))
-    np.minimum.at(first_run, label, np.arange(len(start)))
-    return np.argsort(np.argsort(first_run))[label]
+def _measure_runs(runs: Runs, window: Sequence[int]) -> Table:
+    owner, y, left, length = runs.owner, runs.y, runs.left, runs.length
+    right = left + length - 1
+    first = group_starts(owner)
+    count = np.diff(first, append=len(owner))
 
+    def total(by_run: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(by_run, first, axis=-1)
 
-def _shared_with_row_above(start: np.ndarray, stop: np.ndarray, offset: int) -> np.ndarray:
-    """For each run, how many of its pixels have a particle's pixel `offset` places before them."""
-    if not len(start):
-        return start
-    ends = np.stack([start, stop], axis=1).ravel()
-    pixels_before = np.append(0, np.repeat(np.cumsum(stop - start), 2)[:-1])
-    counts = np.interp(ends - offset, ends, pixels_before)
-    return counts[1::2] - counts[0::2]
+    # Crofton: the perimeter follows from how often lines in four directions enter the particle.
+    area = total(length)
+    down, *diagonals = total(runs.exposed)
+    perimeter = np.pi / 4 * (count + down + sum(diagonals) / np.sqrt(2))
 
+    # Second moments of the pixels as unit squares, so that a line has a width.
+    middle = (left + right) / 2
+    centre_x, centre_y = total(length * middle) / area, total(length * y) / area
+    dx, dy = middle - centre_x[owner], y - centre_y[owner]
+    xx = total(length * (dx**2 + length**2 / 12)) / area
+    yy = total(length * dy**2) / area + 1 / 12
+    xy = total(length * dx * dy) / area
+    spread = np.hypot(xx - yy, 2 * xy)
+    major, minor = np.sqrt(8 * (xx + yy + spread)), np.sqrt(8 * (xx + yy - spread))
 
-def _meets(region: np.ndarray, start: np.ndarray, stop: np.ndarray) -> np.ndarray:
-    """For each run of the framed image, whether it has a neighbour in `region`."""
-    near = cv2.dilate(np.pad(region, 1).view(np.uint8), np.ones((3, 3), np.uint8))
-    return np.maximum.reduceat(near.ravel(), np.stack([start, stop], axis=1).ravel())[0::2] > 0
+    diameter = np.sqrt(4 * area / np.pi)
+    span, hull_area = measure_hulls(owner, y, left, right) if len(area) else (diameter, area)
+    feret = np.maximum(span + FERET_MARGIN_PX, diameter)  # no shape is shorter than its disc
+
+    corners = np.minimum.reduceat(left, first), y[first]
+    boxes = np.stack([*corners, np.maximum.reduceat(right, first) + 1, y[first + count - 1] + 1], 1)
+    return {
+        "area_px": area,
+        "diameter_px": diameter,
+        "perimeter_px": perimeter,
+        "feret_px": feret,
+        "major_axis_px": major,
+        "minor_axis_px": minor,
+        "circularity": 4 * np.pi * area / perimeter**2,
+        "roundness": (diameter / feret) ** 2,
+        "aspect_ratio": major / minor,
+        "solidity": area / hull_area,
+        "too_small_for_shape": diameter < MIN_SHAPE_DIAMETER_PX,
+        **border_columns(boxes, window, total(runs.cut) > 0),
+        "x": centre_x + 0.5,
+        "y": centre_y + 0.5,
+        **dict(zip(BOX_COLUMNS, boxes.T, strict=True)),
+    }

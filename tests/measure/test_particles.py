@@ -21,7 +21,7 @@ def test_the_worked_disc():
     assert table["feret_px"].tolist() == [40.5]
     assert table["solidity"].tolist() == [1]
     assert table["weight"][0] == pytest.approx(61**2 / (61 - 41 - 1) ** 2)
-    assert (table["x_px"][0], table["y_px"][0]) == (30.5, 30.5)
+    assert (table["x"][0], table["y"][0]) == (30.5, 30.5)
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -34,8 +34,8 @@ def test_random_blobs_agree_with_scikit_image(seed):
     expected = {
         "area_px": [r.area for r in regions],
         "perimeter_px": [r.perimeter_crofton for r in regions],
-        "x_px": [r.centroid[1] + 0.5 for r in regions],
-        "y2_px": [r.bbox[2] for r in regions],
+        "x": [r.centroid[1] + 0.5 for r in regions],
+        "y2": [r.bbox[2] for r in regions],
         "major_axis_px": [np.hypot(r.axis_major_length, 4 / 12**0.5) for r in regions],
         "minor_axis_px": [np.hypot(r.axis_minor_length, 4 / 12**0.5) for r in regions],
         "feret_px": [
@@ -120,3 +120,10 @@ def test_bad_arguments_are_refused():
         measure_particles(np.zeros((4, 4, 3)))
     with pytest.raises(ValueError, match="positive"):
         measure_particles(disc(), 0)
+
+
+def test_batches_do_not_change_the_result(monkeypatch):
+    mask = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=(80, 80)), 1.5) > 0
+    whole = measure_particles(mask)
+    monkeypatch.setattr("mmmetallo.measure.runs.BATCH_RUNS", 7)
+    np.testing.assert_equal(measure_particles(mask), whole)

@@ -1,0 +1,72 @@
+"""What is kept of one class in one field: little enough to hold for thousands of fields."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mmmetallo.measure.particles import Table
+from mmmetallo.measure.stereology import nodule_areas
+
+SHAPES = ("circularity", "roundness", "aspect_ratio", "solidity")
+ROUNDNESS_EDGES = np.linspace(0, 1, 21)
+
+
+@dataclass(frozen=True)
+class Phase:
+    """What a mask tells and boxes do not."""
+
+    chords: tuple[float, float]  # along the rows and along the columns
+    shape_count: int
+    shape_weight: float
+    shape_sums: np.ndarray  # weighted, in the order of SHAPES
+    roundness_histogram: np.ndarray
+    nodule_areas: np.ndarray
+
+
+@dataclass(frozen=True)
+class Tally:
+    pixel_size: float | None
+    field_px: int  # the valid area
+    covered_px: int
+    count: int
+    count_shares: float
+    sizes_px: np.ndarray  # of the objects clear of the border, as are the weights
+    weights: np.ndarray
+    phase: Phase | None  # None for boxes
+
+
+def tally_particles(
+    particles: Table, field_px: int, chords: tuple[float, float], pixel_size: float | None
+) -> Tally:
+    weights = particles["weight"] * ~particles["too_small_for_shape"]
+    inside = ~particles["touches_border"]
+    area, feret, roundness = (
+        particles[key][inside] for key in ("area_px", "feret_px", "roundness")
+    )
+    scale = pixel_size or np.nan  # with no scale, no particle is known to be large enough
+    phase = Phase(
+        chords=chords,
+        shape_count=int(np.count_nonzero(weights)),
+        shape_weight=float(weights.sum()),
+        shape_sums=np.array([(particles[name] * weights).sum() for name in SHAPES]),
+        roundness_histogram=np.histogram(particles["roundness"], ROUNDNESS_EDGES, weights=weights)[
+            0
+        ],
+        nodule_areas=nodule_areas(area * scale**2, feret * scale, roundness),
+    )
+    covered = int(particles["area_px"].sum())
+    return Tally(pixel_size, field_px, covered, *_counts(particles, "diameter_px"), phase)
+
+
+def tally_boxes(boxes: Table, field_px: int, covered_px: int, pixel_size: float | None) -> Tally:
+    return Tally(pixel_size, field_px, covered_px, *_counts(boxes, "box_size_px"), None)
+
+
+def _counts(table: Table, size: str) -> tuple[int, float, np.ndarray, np.ndarray]:
+    inside = ~table["touches_border"]
+    return (
+        len(inside),
+        float(table["count_share"].sum()),
+        table[size][inside],
+        table["weight"][inside],
+    )
