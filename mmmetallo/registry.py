@@ -8,9 +8,12 @@ def _child(parent: Registry, *locations: str) -> Registry:
     return Registry(parent.name, parent=parent, scope="mmmetallo", locations=list(locations))
 
 
-MODELS = _child(root.MODELS, "mmmetallo.models")
+MODELS = _child(root.MODELS, "mmmetallo.models", "mmmetallo.ops.dcn")
 TASK_UTILS = _child(root.TASK_UTILS, "mmmetallo.models")
 DATASETS = _child(root.DATASETS, "mmmetallo.datasets")
 TRANSFORMS = _child(root.TRANSFORMS, "mmmetallo.datasets")
 METRICS = _child(root.METRICS, "mmmetallo.evaluation")
 HOOKS = _child(root.HOOKS, "mmmetallo.engine")
+LOOPS = _child(root.LOOPS, "mmmetallo.engine")
+OPTIM_WRAPPERS = _child(root.OPTIM_WRAPPERS, "mmmetallo.engine")
+PARAM_SCHEDULERS = _child(root.PARAM_SCHEDULERS, "mmmetallo.engine")

@@ -1,0 +1,148 @@
+"""SASAPD's dense head. Shapes as in `candidates`; C classes."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from mmdet.models import AnchorFreeHead, QualityFocalLoss
+from mmdet.structures.bbox import get_box_tensor
+from mmdet.utils import reduce_mean
+from mmengine.structures import InstanceData
+from torch import Tensor
+from torch.nn import functional as F
+
+from mmmetallo.models.det.assigner import Assignment, SASAPDAssigner
+from mmmetallo.models.det.candidates import Boxes, Pyramid
+from mmmetallo.models.progress import training_progress
+from mmmetallo.registry import MODELS, TASK_UTILS
+
+DISTANCE_UNIT = 4  # strides a predicted distance of 1 stands for
+PAPER_INIT = {
+    "type": "Normal",
+    "layer": "Conv2d",
+    "std": 0.01,
+    "override": [
+        {"type": "Normal", "name": "conv_cls", "std": 0.01, "bias_prob": 0.01},
+        {"type": "Normal", "name": "conv_reg", "std": 0.01, "bias": 0.1},
+    ],
+}
+
+
+@MODELS.register_module()
+class SASAPDHead(AnchorFreeHead):
+    """Sigmoid class scores and four distances a point, trained by Eq 10.
+
+    Takes `AnchorFreeHead`'s arguments; `train_cfg.assigner` may set up the `SASAPDAssigner`.
+    With `QualityFocalLoss` as `loss_cls`, a point's score learns the IoU of its box.
+    """
+
+    def __init__(
+        self,
+        num_classes: int,
+        in_channels: int,
+        *,
+        strides: Sequence[int] = (8, 16, 32, 64, 128),
+        init_cfg: dict | list[dict] = PAPER_INIT,
+        **kwargs: Any,
+    ) -> None:
+        kwargs.setdefault("loss_cls", {"type": "mmdet.FocalLoss", "use_sigmoid": True})
+        kwargs.setdefault("loss_bbox", {"type": "mmdet.IoULoss"})
+        super().__init__(num_classes, in_channels, strides=strides, init_cfg=init_cfg, **kwargs)
+        self.assigner = _build_assigner((self.train_cfg or {}).get("assigner"))
+
+    def forward(self, levels: Sequence[Tensor]) -> tuple[list[Tensor], list[Tensor]]:
+        """Class logits, and distances in pixels to the left, top, right and bottom."""
+        if len(levels) != len(self.strides):
+            raise ValueError(
+                f"the neck gives {len(levels)} levels but the head has strides {self.strides}"
+            )
+        logits, raw = super().forward(levels)
+        return logits, [
+            F.relu(level.float()) * (DISTANCE_UNIT * stride)
+            for level, stride in zip(raw, self.strides, strict=True)
+        ]
+
+    def decode(self, logits: list[Tensor], distances: list[Tensor]) -> tuple[Tensor, Tensor]:
+        """(B, P, C) scores and (B, P, 4) boxes, before any threshold or suppression."""
+        return _flatten(logits).sigmoid(), _boxes(self._points(logits), _flatten(distances))
+
+    def loss_by_feat(
+        self,
+        cls_scores: list[Tensor],
+        bbox_preds: list[Tensor],
+        batch_gt_instances: list[InstanceData],
+        batch_img_metas: list[dict],
+        batch_gt_instances_ignore: list[InstanceData | None] | None = None,
+    ) -> dict[str, Tensor]:
+        points = self._points(cls_scores)
+        logits = _flatten(cls_scores).flatten(0, 1)
+        predicted = _boxes(points, _flatten(bbox_preds)).flatten(0, 1)
+        boxes = _gather(batch_gt_instances)
+        pyramid = Pyramid(
+            strides=points.new_tensor(self.strides),
+            sizes=boxes.images.new_tensor([level.shape[:1:-1] for level in cls_scores]),
+            image_sizes=points.new_tensor([meta["img_shape"][1::-1] for meta in batch_img_metas]),
+        )
+        positives = self.assigner.assign(logits, predicted, boxes, pyramid, training_progress())
+        counted = _counted_points(points, pyramid, batch_gt_instances_ignore or [])
+        targets, weights = self.get_targets(positives, boxes, counted.flatten())
+        total = reduce_mean(positives.weight.sum()).clamp(min=1)
+        own_boxes = predicted[positives.point], boxes.corners[positives.box]
+        return {
+            "loss_cls": self.loss_cls(logits, targets, weights, avg_factor=total),
+            "loss_bbox": self.loss_bbox(*own_boxes, positives.weight, avg_factor=total),
+        }
+
+    def get_targets(
+        self, positives: Assignment, boxes: Boxes, counted: Tensor
+    ) -> tuple[Tensor | tuple[Tensor, Tensor], Tensor]:
+        """Every point's class target and its weight (Eq 9)."""
+        weights = counted.float().index_fill_(0, positives.spared, 0)
+        weights[positives.point] = positives.weight
+        classes = boxes.classes.new_full(counted.shape, self.num_classes)
+        classes[positives.point] = boxes.classes[positives.box]
+        if isinstance(self.loss_cls, QualityFocalLoss):
+            quality = torch.zeros_like(weights).index_copy_(0, positives.point, positives.iou)
+            return (classes, quality), weights
+        return classes, weights
+
+    def _points(self, levels: list[Tensor]) -> Tensor:
+        sizes = [level.shape[-2:] for level in levels]
+        return torch.cat(self.prior_generator.grid_priors(sizes, device=levels[0].device))
+
+
+def _build_assigner(cfg: dict | None) -> SASAPDAssigner:
+    if cfg and "SASAPDAssigner" in str(cfg["type"]):
+        return TASK_UTILS.build(cfg)
+    if cfg:  # left over from the stock config that the head was put into
+        warnings.warn(f"SASAPDHead uses SASAPDAssigner in place of {cfg['type']}", stacklevel=2)
+    return SASAPDAssigner()
+
+
+def _flatten(levels: list[Tensor]) -> Tensor:
+    return torch.cat([level.flatten(2).transpose(1, 2) for level in levels], dim=1).float()
+
+
+def _boxes(points: Tensor, distances: Tensor) -> Tensor:
+    return torch.cat([points - distances[..., :2], points + distances[..., 2:]], dim=-1)
+
+
+def _gather(batch: list[InstanceData]) -> Boxes:
+    return Boxes(
+        corners=torch.cat([get_box_tensor(instances.bboxes) for instances in batch]).float(),
+        classes=torch.cat([instances.labels for instances in batch]),
+        images=torch.cat([torch.full_like(each.labels, i) for i, each in enumerate(batch)]),
+    )
+
+
+def _counted_points(points: Tensor, pyramid: Pyramid, ignored: list[InstanceData | None]) -> Tensor:
+    """(B, P): False on padding and inside boxes that are marked to be ignored."""
+    strides = pyramid.strides.repeat_interleave(pyramid.sizes.prod(dim=1), output_size=len(points))
+    counted = (points - strides[:, None] / 2 < pyramid.image_sizes[:, None]).all(dim=2)
+    for image, instances in enumerate(ignored):
+        if instances:
+            corners = get_box_tensor(instances.bboxes)[:, None]
+            inside = (corners[..., :2] < points) & (points < corners[..., 2:])
+            counted[image] &= ~inside.all(dim=2).any(dim=0)
+    return counted

@@ -1,0 +1,19 @@
+from mmmetallo.models.losses.modules import (
+    DiceLoss,
+    FocalLoss,
+    FocalTverskyLoss,
+    HybridLoss,
+    JaccardLoss,
+    TverskyLoss,
+    WeightedCrossEntropyLoss,
+)
+
+__all__ = [
+    "DiceLoss",
+    "FocalLoss",
+    "FocalTverskyLoss",
+    "HybridLoss",
+    "JaccardLoss",
+    "TverskyLoss",
+    "WeightedCrossEntropyLoss",
+]

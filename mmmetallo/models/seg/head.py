@@ -1,0 +1,101 @@
+"""MAUNet's decoder."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from mmseg.models.decode_heads.decode_head import BaseDecodeHead
+from torch import Tensor, nn
+
+from mmmetallo.models.seg.attention import DualPathAttention
+from mmmetallo.models.seg.layers import BATCH_NORM, double_conv, fit
+from mmmetallo.registry import MODELS
+
+HYBRID_LOSS = {"type": "mmmetallo.HybridLoss"}
+
+
+class DecoderStage(nn.Module):
+    def __init__(
+        self,
+        *,
+        coarse_channels: int,
+        skip_channels: int,
+        channels: int,
+        attention: bool,
+        dropout: float,
+        norm_cfg: dict | None,
+    ) -> None:
+        super().__init__()
+        self.up = nn.ConvTranspose2d(coarse_channels, channels, 2, stride=2)
+        self.attention = DualPathAttention(skip_channels, channels) if attention else None
+        self.convs = double_conv(skip_channels + channels, channels, norm_cfg, dropout)
+
+    def forward(self, coarse: Tensor, skip: Tensor) -> Tensor:
+        decoded = fit(self.up(coarse), skip)
+        if self.attention is None:
+            return self.convs(torch.cat([skip, decoded], dim=1))
+        return self.convs(self.attention(skip, decoded))
+
+
+@MODELS.register_module()
+class MAUNetHead(BaseDecodeHead):
+    """A U-Net decoder with dual-path attention, on any backbone.
+
+    Args:
+        in_channels: Channels of the backbone's maps, finest first.
+        channels: Width of the finest stage, which doubles with each coarser one.
+            By default each stage is as wide as its skip.
+        in_index: Which of the backbone's maps these are; by default the first ones.
+        attention: False gives a plain U-Net decoder.
+        dropout: The rate after each double convolution.
+    """
+
+    def __init__(
+        self,
+        *,
+        num_classes: int,
+        in_channels: Sequence[int] = (32, 64, 128, 256, 512),
+        channels: int | None = None,
+        in_index: Sequence[int] | None = None,
+        attention: bool = True,
+        dropout: float = 0.0,
+        dropout_ratio: float = 0.0,
+        threshold: float = 0.5,
+        norm_cfg: dict | None = BATCH_NORM,
+        loss_decode: dict | list[dict] = HYBRID_LOSS,
+        **kwargs: Any,
+    ) -> None:
+        skips = list(in_channels[:-1])
+        widths = [channels * 2**level for level in range(len(skips))] if channels else skips
+        super().__init__(
+            list(in_channels),
+            widths[0],
+            num_classes=num_classes,
+            out_channels=kwargs.pop("out_channels", num_classes),
+            in_index=list(in_index or range(len(in_channels))),
+            input_transform="multiple_select",
+            dropout_ratio=dropout_ratio,
+            threshold=threshold,
+            norm_cfg=norm_cfg,
+            loss_decode=loss_decode,
+            **kwargs,
+        )
+        self.stages = nn.ModuleList(
+            DecoderStage(
+                coarse_channels=coarse,
+                skip_channels=skip,
+                channels=width,
+                attention=attention,
+                dropout=dropout,
+                norm_cfg=norm_cfg,
+            )
+            for skip, width, coarse in zip(
+                skips, widths, [*widths[1:], in_channels[-1]], strict=True
+            )
+        )
+
+    def forward(self, inputs: Sequence[Tensor]) -> Tensor:
+        *skips, decoded = self._transform_inputs(inputs)
+        for stage, skip in reversed(list(zip(self.stages, skips, strict=True))):
+            decoded = stage(decoded, skip)
+        return self.cls_seg(decoded)

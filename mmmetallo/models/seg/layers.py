@@ -1,0 +1,33 @@
+"""Plain U-Net parts."""
+
+from mmcv.cnn import ConvModule
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+BATCH_NORM = {"type": "BN"}
+
+
+def double_conv(
+    in_channels: int, out_channels: int, norm_cfg: dict | None, dropout: float = 0.0
+) -> nn.Sequential:
+    return nn.Sequential(
+        ConvModule(in_channels, out_channels, 3, padding=1, norm_cfg=norm_cfg),
+        ConvModule(out_channels, out_channels, 3, padding=1, norm_cfg=norm_cfg),
+        nn.Dropout(dropout),
+    )
+
+
+def halve(features: Tensor) -> Tensor:
+    """Max-pool, rounding up, so that odd and tiny sizes lose no pixel."""
+    return F.max_pool2d(features, 2, ceil_mode=True)
+
+
+def fit(features: Tensor, like: Tensor) -> Tensor:
+    """Give a doubled map the size of its finer neighbour.
+
+    The spare row or column of an odd size is cut, since resizing would shift the features.
+    """
+    height, width = like.shape[-2:]
+    if 0 <= features.shape[-2] - height <= 1 and 0 <= features.shape[-1] - width <= 1:
+        return features[..., :height, :width]
+    return F.interpolate(features, size=(height, width), mode="bilinear")

@@ -1,0 +1,63 @@
+"""MAUNet's encoder on a ResNet, for a pretrained start."""
+
+from collections.abc import Sequence
+
+from mmcv.cnn import ConvModule
+from mmengine.model import BaseModule
+from mmseg.models import ResNet
+from torch import Tensor, nn
+
+from mmmetallo.models.seg.frequency import FrequencyAwareSkip
+from mmmetallo.models.seg.layers import BATCH_NORM, halve
+from mmmetallo.registry import MODELS
+
+# Channels of the image, the stem and the stages, each with the kernel size that narrows it.
+SOURCES = ((3, 3), (64, 1), (64, 1), (128, 1), (256, 1))
+
+
+@MODELS.register_module()
+class MAUNetResNet(BaseModule):
+    """Frequency-aware skips on ResNet-18, narrowed to `skip_channels` to spare the CPU.
+
+    Returns the skips, finest first, then the last stage: 256 channels at stride 16 for
+    `num_stages=3`, 512 at stride 32 for 4. The skips count back from there, so `num_stages`
+    of them end at the stem (stride 2), and one more adds the image itself.
+    `init_cfg` applies to the ResNet alone.
+    """
+
+    def __init__(
+        self,
+        *,
+        skip_channels: Sequence[int] = (16, 32, 64, 128),
+        num_stages: int = 4,
+        init_cfg: dict | None = None,
+    ) -> None:
+        super().__init__()
+        self.resnet = ResNet(
+            depth=18,
+            num_stages=num_stages,
+            strides=(1, 2, 2, 2)[:num_stages],
+            dilations=(1,) * num_stages,
+            out_indices=(num_stages - 1,),
+            init_cfg=init_cfg,
+        )
+        sources = SOURCES[: num_stages + 1][-len(skip_channels) :]
+        self.narrow = nn.ModuleList(
+            ConvModule(width, narrow, kernel, padding=kernel // 2, norm_cfg=BATCH_NORM)
+            for (width, kernel), narrow in zip(sources, skip_channels, strict=True)
+        )
+        self.skips = nn.ModuleList(FrequencyAwareSkip(width, BATCH_NORM) for width in skip_channels)
+
+    def forward(self, image: Tensor) -> tuple[Tensor, ...]:
+        resnet = self.resnet
+        levels = [image, resnet.relu(resnet.norm1(resnet.conv1(image)))]
+        features = resnet.maxpool(levels[-1])
+        for name in resnet.res_layers:
+            features = getattr(resnet, name)(features)
+            levels.append(features)
+        finer = levels[-len(self.skips) - 1 : -1]
+        narrowed = (narrow(level) for narrow, level in zip(self.narrow, finer, strict=True))
+        skips = (
+            skip(level, halve(level)) for skip, level in zip(self.skips, narrowed, strict=True)
+        )
+        return (*skips, features)
