@@ -1,0 +1,133 @@
+"""Deformable convolution, v1 (Dai et al. 2017) and v2 (Zhu et al. 2019).
+
+Shape letters: N images, C input and O output channels, H x W the input and Y x X the output size,
+K taps, G groups, D offset groups.
+"""
+
+import torch
+import torch.nn.functional as F
+import torchvision
+from torch import Tensor
+from torch.nn.modules.utils import _pair
+
+from mmmetallo.ops.sampled_conv import SampledConv
+
+Pair = int | tuple[int, int]
+
+
+def deform_conv2d(
+    input: Tensor,
+    offset: Tensor,
+    weight: Tensor,
+    bias: Tensor | None = None,
+    stride: Pair = (1, 1),
+    padding: Pair = (0, 0),
+    dilation: Pair = (1, 1),
+    mask: Tensor | None = None,
+) -> Tensor:
+    """`torchvision.ops.deform_conv2d`, made fast on the CPU. On CUDA it calls that function.
+
+    `input` is (N, C, H, W), `offset` (N, 2 D K, Y, X) in (dy, dx) pairs, `weight` (O, C / G,
+    kernel height, kernel width) and `mask`, for v2, (N, D K, Y, X). The output has the input's
+    dtype. The work is done in at least float32, also under autocast, because half precision cannot
+    hold a fraction of a pixel far from the origin.
+
+    For a tap exactly one pixel outside the image the offset's gradient is not defined. On the CPU
+    it is zero, as in mmcv; torchvision takes it from the inner side.
+    """
+    dtype = torch.promote_types(input.dtype, torch.float32)
+    convolve = _deform_on_cpu if input.device.type == "cpu" else torchvision.ops.deform_conv2d
+    with torch.autocast(input.device.type, enabled=False):
+        output = convolve(
+            input.to(dtype),
+            offset.to(dtype),
+            weight.to(dtype),
+            None if bias is None else bias.to(dtype),
+            _pair(stride),
+            _pair(padding),
+            _pair(dilation),
+            None if mask is None else mask.to(dtype),
+        )
+    return output.to(input.dtype)
+
+
+def _deform_on_cpu(
+    input: Tensor,
+    offset: Tensor,
+    weight: Tensor,
+    bias: Tensor | None,
+    stride: tuple[int, int],
+    padding: tuple[int, int],
+    dilation: tuple[int, int],
+    mask: Tensor | None,
+) -> Tensor:
+    images, channels, height, width = input.shape
+    out_channels, group_channels, kernel_h, kernel_w = weight.shape
+    taps = kernel_h * kernel_w
+    grid_y, grid_x = map(
+        _regular_grid, (height, width), weight.shape[2:], stride, padding, dilation
+    )
+    size = (grid_y.shape[1], grid_x.shape[1])
+    groups, offset_groups = channels // group_channels, offset.shape[1] // (2 * taps)
+    if not groups or channels % group_channels or out_channels % groups:
+        raise ValueError(f"weight {tuple(weight.shape)} does not fit {channels} input channels")
+    if not offset_groups or channels % offset_groups:
+        raise ValueError(f"offset needs {2 * taps} channels for each equal group of the input's")
+    _check_shape("offset", offset, (images, 2 * offset_groups * taps, *size))
+
+    # From here on: (kernel height, kernel width, N, Y, X, D).
+    by_tap, order = (offset_groups, kernel_h, kernel_w), (2, 3, 0, 4, 5, 1)
+    dy, dx = offset.unflatten(1, (*by_tap, 2)).unbind(4)
+    y = dy.permute(order).contiguous() + grid_y[:, None, None, :, None, None]
+    x = dx.permute(order).contiguous() + grid_x[None, :, None, None, :, None]
+    rows, shares = _bilinear_corners(y, x, height, width)
+    if mask is not None:
+        _check_shape("mask", mask, (images, offset_groups * taps, *size))
+        shares = shares * mask.unflatten(1, by_tap).permute(order)[..., None]
+
+    framed = F.pad(input.permute(0, 2, 3, 1), (0, 0, 1, 1, 1, 1))
+    bags = (taps, images * size[0] * size[1], offset_groups, 4)
+    output = SampledConv.apply(
+        framed.reshape(-1, channels // offset_groups),
+        rows.reshape(bags),
+        shares.reshape(bags),
+        weight.reshape(out_channels, group_channels, taps, 1),
+    )
+    if bias is not None:
+        output = output + bias
+    output = output.view(images, *size, out_channels).permute(0, 3, 1, 2)
+    # Like a plain convolution, keep the input's memory format.
+    return output.contiguous() if input.is_contiguous() else output
+
+
+def _regular_grid(size: int, kernel: int, stride: int, padding: int, dilation: int) -> Tensor:
+    """Where a plain convolution reads along one axis: (kernel, output size)."""
+    starts = torch.arange(-padding, size + padding - dilation * (kernel - 1), stride)
+    return starts + dilation * torch.arange(kernel)[:, None]
+
+
+def _bilinear_corners(y: Tensor, x: Tensor, height: int, width: int) -> tuple[Tensor, Tensor]:
+    """The four table rows around each point of (..., N, Y, X, D), and each row's share.
+
+    The table lists the images framed with one pixel of zeros. A point that is outside, or is not a
+    number, is moved onto the frame's corner.
+    """
+    images, _, _, offset_groups = y.shape[-4:]
+    inside = (y > -1) & (y < height) & (x > -1) & (x < width)
+    y, x = y.where(inside, -1.0), x.where(inside, -1.0)
+    top, left = y.detach().floor(), x.detach().floor()
+    down, right = y - top, x - left
+    up, back = 1 - down, 1 - right
+    shares = torch.stack([up * back, up * right, down * back, down * right], dim=-1)
+
+    line = width + 2
+    first_line = torch.arange(images)[:, None, None, None] * (height + 2) + 1
+    top_left = ((top.long() + first_line) * line + left.long() + 1) * offset_groups
+    top_left += torch.arange(offset_groups)
+    rows = torch.stack([top_left + step * offset_groups for step in (0, 1, line, line + 1)], dim=-1)
+    return rows, shares
+
+
+def _check_shape(name: str, tensor: Tensor, expected: tuple[int, ...]) -> None:
+    if tensor.shape != expected:
+        raise ValueError(f"{name} has shape {tuple(tensor.shape)}; it must be {expected}")

@@ -1,0 +1,110 @@
+"""A convolution whose taps are weighted sums of four table rows: the core of `deform_conv2d`.
+
+Shape letters: K taps, P output pixels, C input and O output channels, G groups, D offset groups.
+
+The table holds a row of C / D channels for each input pixel and offset group, so that sampling is
+one `embedding_bag`. The samples form a channels-last image K high and P wide, which a K x 1 kernel
+reduces to the output. They are made a piece at a time, to stay in the cache, and are made again in
+the backward pass, which is quicker than keeping them.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+from torch.autograd.function import once_differentiable
+
+SAMPLES_PER_PIECE = 2**21  # 8 MB of float32
+
+
+class SampledConv(torch.autograd.Function):
+    """table (R, C / D), rows and shares (K, P, D, 4), kernel (O, C / G, K, 1) -> (P, O)."""
+
+    @staticmethod
+    def forward(ctx: Any, table: Tensor, rows: Tensor, shares: Tensor, kernel: Tensor) -> Tensor:
+        kernel = kernel.contiguous(memory_format=torch.channels_last)
+        ctx.save_for_backward(table, rows, shares, kernel)
+        ctx.groups = table.shape[1] * rows.shape[2] // kernel.shape[1]
+        output = table.new_empty(rows.shape[1], len(kernel))
+        for piece in _pieces(table, rows):
+            samples = _sample(table, rows[:, piece], shares[:, piece])
+            output[piece] = F.conv2d(_as_image(samples), kernel, groups=ctx.groups)[0, :, 0].T
+        return output
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, grad_output: Tensor) -> tuple[Tensor, None, Tensor, Tensor]:
+        table, rows, shares, kernel = ctx.saved_tensors
+        grad_table, grad_shares, grad_kernel = map(torch.zeros_like, (table, shares, kernel))
+        grad_output = grad_output.contiguous()
+        reverse_kernel = _reverse(kernel, ctx.groups)
+        for piece in _pieces(table, rows):
+            grad_piece = _as_image(grad_output[None, piece])
+            # A transposed convolution, spelled as a plain one: 100 times faster on torch 2.1.
+            grad_samples = F.conv2d(
+                grad_piece, reverse_kernel, padding=(len(rows) - 1, 0), groups=ctx.groups
+            )
+            grad_samples = grad_samples[0].permute(1, 2, 0).to(table.dtype).contiguous()
+            piece_rows, piece_shares = rows[:, piece].contiguous(), shares[:, piece].contiguous()
+            samples = _sample(table, piece_rows, piece_shares)
+            grad_shares[:, piece] = _dot_with_rows(table, piece_rows, grad_samples)
+            grad_kernel += torch.nn.grad.conv2d_weight(
+                _as_image(samples), kernel.shape, grad_piece, groups=ctx.groups
+            )
+            _scatter(grad_table, piece_rows, piece_shares, grad_samples)
+        return grad_table, None, grad_shares, grad_kernel
+
+
+def _pieces(table: Tensor, rows: Tensor) -> Iterator[slice]:
+    """Runs of output pixels, of nearly equal length."""
+    taps, pixels, offset_groups, _ = rows.shape
+    count = -(-taps * pixels * offset_groups * table.shape[1] // SAMPLES_PER_PIECE)
+    count = min(count, pixels)
+    return (slice(pixels * i // count, pixels * (i + 1) // count) for i in range(count))
+
+
+def _sample(table: Tensor, rows: Tensor, shares: Tensor) -> Tensor:
+    """(K, P, C)"""
+    bags = F.embedding_bag(
+        rows.reshape(-1, 4),
+        table.detach(),
+        per_sample_weights=shares.reshape(-1, 4).detach(),
+        mode="sum",
+    )
+    return bags.view(*rows.shape[:2], -1)
+
+
+def _dot_with_rows(table: Tensor, rows: Tensor, grad_samples: Tensor) -> Tensor:
+    """Each sample's dot product with its four rows, by the kernel behind `embedding_bag`."""
+    reads = torch.arange(rows.numel())
+    dots = torch.ops.aten._embedding_bag_per_sample_weights_backward(
+        grad_samples.view(-1, table.shape[1]), table, rows.flatten(), reads[::4], reads >> 2, 0
+    )
+    return dots.view_as(rows)
+
+
+def _scatter(grad_table: Tensor, rows: Tensor, shares: Tensor, grad_samples: Tensor) -> None:
+    """The adjoint of `_sample`: each row of the table is a bag of the samples that read it."""
+    sorted_rows, order = rows.flatten().sort(stable=True)
+    read_rows, reads = sorted_rows.unique_consecutive(return_counts=True)
+    sums = F.embedding_bag(
+        order >> 2,
+        grad_samples.view(-1, grad_table.shape[1]),
+        offsets=reads.cumsum(0) - reads,
+        per_sample_weights=shares.flatten()[order],
+        mode="sum",
+    )
+    grad_table.index_add_(0, read_rows, sums)
+
+
+def _as_image(samples: Tensor) -> Tensor:
+    """(K, P, C) viewed as (1, C, K, P), channels last."""
+    return samples[None].permute(0, 3, 1, 2)
+
+
+def _reverse(kernel: Tensor, groups: int) -> Tensor:
+    """The kernel with its taps flipped, and inputs and outputs swapped within each group."""
+    swapped = kernel.unflatten(0, (groups, -1)).transpose(1, 2).flip(3).flatten(0, 1)
+    return swapped.contiguous(memory_format=torch.channels_last)
