@@ -1,0 +1,34 @@
+"""Comparing and ordering the names of classes and files."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+
+# LabelMe's own names for what is no class.
+BACKGROUND = "_background_"
+IGNORE = "__ignore__"
+
+MAX_CLASSES = 254
+
+
+def fold(name: str) -> str:
+    """The form in which Windows and macOS compare names."""
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
+@lru_cache(maxsize=1024)
+def class_key(name: str) -> str:
+    """Equal for spellings of one class, such as "Upper Bainite " and "upper_bainite"."""
+    return " ".join(re.sub(r"_|(?<=\w)-(?=\w)", " ", fold(name)).split())
+
+
+def natural_order(name: str) -> list[str]:
+    """A sort key that puts field 2 before field 10."""
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", fold(name))]
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    close = difflib.get_close_matches(name, list(known), n=1)
+    return f"Did you mean {close[0]!r}? " if close else ""
