@@ -21,7 +21,6 @@ class Prediction:
     scores: np.ndarray | None = None
     polarity: Polarity | None = None  # None where the model takes images as they are
     unfamiliar: str | None = None  # why the image is unlike the model's training data
-    scale: float = 1.0  # the factor by which the image was resampled for the network
 
 
 class Model(Protocol):
@@ -30,3 +29,15 @@ class Model(Protocol):
     sha256: str
 
     def predict(self, image: np.ndarray, particles: Particles = "auto") -> Prediction: ...
+
+
+class Network(Protocol):
+    """The graph that docs/models.md describes, on one (H, W, 3) RGB tile.
+
+    Returns "logits", or "scores" and "boxes", with "features" and, if it pools globally,
+    "pooled". Given the "pooled" of another call as `held`, it uses that in place of its own.
+    """
+
+    def __call__(
+        self, tile: np.ndarray, held: np.ndarray | None = None
+    ) -> dict[str, np.ndarray]: ...

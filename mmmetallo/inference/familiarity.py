@@ -1,0 +1,3 @@
+def judge(reference, features):
+    return None
+fit_reference=None

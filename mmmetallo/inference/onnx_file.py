@@ -1,0 +1,76 @@
+"""Reading an exported model, and running it with ONNX Runtime."""
+
+import hashlib
+import json
+import os
+from pathlib import Path
+
+import cv2
+import numpy as np
+import onnxruntime
+
+from mmmetallo.errors import InputError
+from mmmetallo.inference.card import FORMAT_VERSION, ModelCard
+from mmmetallo.inference.tiled_model import TiledModel
+
+CARD_KEY = "mmmetallo.card"
+CHECKSUM_KEY = "mmmetallo.sha256"  # the file's last entry: the digest of all bytes before its value
+CHECKSUM_LENGTH = 64
+
+
+class OnnxNetwork:
+    def __init__(self, content: bytes) -> None:
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = 4  # failures arrive as exceptions
+        # Left alone, ONNX Runtime counts the host's cores even in a container, and spins on them.
+        options.intra_op_num_threads = _thread_count()
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        wanted = ("CUDAExecutionProvider", "CPUExecutionProvider")
+        providers = [name for name in wanted if name in onnxruntime.get_available_providers()]
+        self.session = onnxruntime.InferenceSession(content, options, providers)
+
+    def __call__(self, tile: np.ndarray, held: np.ndarray | None = None) -> dict[str, np.ndarray]:
+        inputs = {"image": tile}
+        for extra in self.session.get_inputs()[1:]:
+            inputs["held"] = np.full(extra.shape, np.nan, np.float32) if held is None else held
+        names = [output.name for output in self.session.get_outputs()]
+        return dict(zip(names, self.session.run(names, inputs), strict=True))
+
+
+def _thread_count() -> int:
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    return int(limit) if limit.isdecimal() else cv2.getNumberOfCPUs()
+
+
+def checksum(content: bytes) -> bytes:
+    return hashlib.sha256(content[:-CHECKSUM_LENGTH]).hexdigest().encode()
+
+
+def load_onnx(path: Path, name: str) -> TiledModel:
+    content = path.read_bytes()
+    if CARD_KEY.encode() not in content:
+        raise InputError(
+            f"{path} has no model card: it is damaged, or `mmmetallo export` did not write it. "
+            "Copy it again, or export it from its run."
+        )
+    damaged = InputError(f"{path} is damaged or was edited. Copy it again, or export it again.")
+    intact = content.endswith(checksum(content))
+    try:
+        network = OnnxNetwork(content)
+        fields = json.loads(network.session.get_modelmeta().custom_metadata_map[CARD_KEY])
+        version = fields["format_version"]
+    except Exception as error:  # ONNX Runtime's errors share no narrower base
+        refused = InputError(f"ONNX Runtime cannot load {path} ({error}). Upgrade onnxruntime.")
+        raise (refused if intact else damaged) from error
+    if version != FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format version {version}, but this mmmetallo reads version "
+            f"{FORMAT_VERSION}. Upgrade mmmetallo, or export the model again."
+        )
+    if not intact:
+        raise damaged
+    try:
+        card = ModelCard.from_fields(fields)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{path} has a faulty model card ({error}). Export it again.") from error
+    return TiledModel(network, card, name, hashlib.sha256(content).hexdigest())
