@@ -3,3 +3,12 @@
 `finders` is free of torch. It brings in the other modules when mmcv or mmengine asks for them:
 `mmcv_ext` stands in for mmcv's compiled ops, and `checkpoints` loads weights without running code.
 """
+
+from pathlib import Path
+
+
+def configs_dir() -> Path:
+    """The shipped configs: in a wheel where `mim` looks for them, in a checkout at its top."""
+    package = Path(__file__).resolve().parents[1]
+    in_wheel = package / ".mim" / "configs"
+    return in_wheel if in_wheel.is_dir() else package.parent / "configs"

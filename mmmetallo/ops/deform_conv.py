@@ -4,6 +4,8 @@ Shape letters: N images, C input and O output channels, H x W the input and Y x 
 K taps, G groups, D offset groups.
 """
 
+from typing import Any
+
 import torch
 import torch.nn.functional as F
 import torchvision
@@ -36,7 +38,12 @@ def deform_conv2d(
     it is zero, as in mmcv; torchvision takes it from the inner side.
     """
     dtype = torch.promote_types(input.dtype, torch.float32)
-    convolve = _deform_on_cpu if input.device.type == "cpu" else torchvision.ops.deform_conv2d
+    if torch.onnx.is_in_onnx_export():
+        convolve = _deform_for_export
+    elif input.device.type == "cpu":
+        convolve = _deform_on_cpu
+    else:
+        convolve = torchvision.ops.deform_conv2d
     with torch.autocast(input.device.type, enabled=False):
         output = convolve(
             input.to(dtype),
@@ -85,7 +92,10 @@ def _deform_on_cpu(
         _check_shape("mask", mask, (images, offset_groups * taps, *size))
         shares = shares * mask.unflatten(1, by_tap).permute(order)[..., None]
 
-    framed = F.pad(input.permute(0, 2, 3, 1), (0, 0, 1, 1, 1, 1))
+    # Like a plain convolution, take either memory format and answer in the same.
+    planar = input.is_contiguous()
+    pixels = _Transpose.apply(input.flatten(2)) if planar else input.permute(0, 2, 3, 1)
+    framed = F.pad(pixels.view(images, height, width, channels), (0, 0, 1, 1, 1, 1))
     bags = (taps, images * size[0] * size[1], offset_groups, 4)
     output = SampledConv.apply(
         framed.reshape(-1, channels // offset_groups),
@@ -95,9 +105,57 @@ def _deform_on_cpu(
     )
     if bias is not None:
         output = output + bias
-    output = output.view(images, *size, out_channels).permute(0, 3, 1, 2)
-    # Like a plain convolution, keep the input's memory format.
-    return output.contiguous() if input.is_contiguous() else output
+    output = output.view(images, size[0] * size[1], out_channels)
+    return (_Transpose.apply(output) if planar else output.mT).unflatten(2, size)
+
+
+def _deform_for_export(
+    input: Tensor,
+    offset: Tensor,
+    weight: Tensor,
+    bias: Tensor | None,
+    stride: tuple[int, int],
+    padding: tuple[int, int],
+    dilation: tuple[int, int],
+    mask: Tensor | None,
+) -> Tensor:
+    """The same in operators of ONNX opset 16, with the image's size left free."""
+    images, _, height, width = input.shape
+    out_channels, group_channels, kernel_h, kernel_w = map(int, weight.shape)
+    taps, size = kernel_h * kernel_w, offset.shape[2:]
+    channels, offset_groups = int(input.shape[1]), int(offset.shape[1]) // (2 * taps)
+    grid_y = _regular_grid(height, kernel_h, stride[0], padding[0], dilation[0])
+    grid_x = _regular_grid(width, kernel_w, stride[1], padding[1], dilation[1])
+    offset = offset.reshape(images * offset_groups, kernel_h, kernel_w, 2, *size)
+    y = offset[:, :, :, 0] + grid_y[:, None, :, None]
+    x = offset[:, :, :, 1] + grid_x[None, :, None, :]
+    grid = torch.stack([(2 * x + 1) / width - 1, (2 * y + 1) / height - 1], dim=-1)
+    samples = F.grid_sample(
+        input.reshape(images * offset_groups, channels // offset_groups, height, width),
+        grid.reshape(images * offset_groups, taps, -1, 2),
+        align_corners=False,
+    )
+    if mask is not None:
+        samples = samples * mask.reshape(images * offset_groups, 1, taps, -1)
+    kernel = weight.reshape(out_channels, group_channels, taps, 1)
+    samples = samples.reshape(images, channels, taps, -1)
+    output = F.conv2d(samples, kernel, bias, groups=channels // group_channels)
+    return output.reshape(images, out_channels, *size)
+
+
+class _Transpose(torch.autograd.Function):
+    """`matrices.mT.contiguous()`, through the one vectorised transposition that torch exposes."""
+
+    @staticmethod
+    def forward(ctx: Any, matrices: Tensor) -> Tensor:
+        count, rows, columns = matrices.shape
+        pixels = matrices.contiguous().view(count, 1, 1, rows * columns).permute(0, 3, 1, 2)
+        # Detached, as a view that leaves a custom function cannot be changed in place.
+        return F.channel_shuffle(pixels, rows).view(count, columns, rows).detach()
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> Tensor:
+        return _Transpose.apply(grad)
 
 
 def _regular_grid(size: int, kernel: int, stride: int, padding: int, dilation: int) -> Tensor:

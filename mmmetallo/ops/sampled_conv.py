@@ -15,6 +15,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 from torch.autograd.function import once_differentiable
+from torch.nn.grad import conv2d_weight
 
 SAMPLES_PER_PIECE = 2**21  # 8 MB of float32
 
@@ -35,25 +36,27 @@ class SampledConv(torch.autograd.Function):
 
     @staticmethod
     @once_differentiable
+    @torch.autocast("cpu", enabled=False)
     def backward(ctx: Any, grad_output: Tensor) -> tuple[Tensor, None, Tensor, Tensor]:
         table, rows, shares, kernel = ctx.saved_tensors
         grad_table, grad_shares, grad_kernel = map(torch.zeros_like, (table, shares, kernel))
         grad_output = grad_output.contiguous()
         reverse_kernel = _reverse(kernel, ctx.groups)
+        needs_table, _, needs_shares, needs_kernel = ctx.needs_input_grad
         for piece in _pieces(table, rows):
             grad_piece = _as_image(grad_output[None, piece])
-            # A transposed convolution, spelled as a plain one: 100 times faster on torch 2.1.
-            grad_samples = F.conv2d(
-                grad_piece, reverse_kernel, padding=(len(rows) - 1, 0), groups=ctx.groups
-            )
-            grad_samples = grad_samples[0].permute(1, 2, 0).to(table.dtype).contiguous()
             piece_rows, piece_shares = rows[:, piece].contiguous(), shares[:, piece].contiguous()
-            samples = _sample(table, piece_rows, piece_shares)
-            grad_shares[:, piece] = _dot_with_rows(table, piece_rows, grad_samples)
-            grad_kernel += torch.nn.grad.conv2d_weight(
-                _as_image(samples), kernel.shape, grad_piece, groups=ctx.groups
-            )
-            _scatter(grad_table, piece_rows, piece_shares, grad_samples)
+            if needs_kernel:
+                samples = _as_image(_sample(table, piece_rows, piece_shares))
+                grad_kernel += conv2d_weight(samples, kernel.shape, grad_piece, groups=ctx.groups)
+            if needs_table or needs_shares:
+                # A transposed convolution, spelled as a plain one: far faster on torch 2.1.
+                spread = F.conv2d(
+                    grad_piece, reverse_kernel, padding=(len(rows) - 1, 0), groups=ctx.groups
+                )
+                grad_samples = spread[0].permute(1, 2, 0).reshape(-1, table.shape[1])
+                grad_shares[:, piece] = _dot_with_rows(table, piece_rows, grad_samples)
+                _scatter(grad_table, piece_rows, piece_shares, grad_samples)
         return grad_table, None, grad_shares, grad_kernel
 
 
@@ -80,7 +83,7 @@ def _dot_with_rows(table: Tensor, rows: Tensor, grad_samples: Tensor) -> Tensor:
     """Each sample's dot product with its four rows, by the kernel behind `embedding_bag`."""
     reads = torch.arange(rows.numel())
     dots = torch.ops.aten._embedding_bag_per_sample_weights_backward(
-        grad_samples.view(-1, table.shape[1]), table, rows.flatten(), reads[::4], reads >> 2, 0
+        grad_samples, table, rows.flatten(), reads[::4], reads >> 2, 0
     )
     return dots.view_as(rows)
 
@@ -91,7 +94,7 @@ def _scatter(grad_table: Tensor, rows: Tensor, shares: Tensor, grad_samples: Ten
     read_rows, reads = sorted_rows.unique_consecutive(return_counts=True)
     sums = F.embedding_bag(
         order >> 2,
-        grad_samples.view(-1, grad_table.shape[1]),
+        grad_samples,
         offsets=reads.cumsum(0) - reads,
         per_sample_weights=shares.flatten()[order],
         mode="sum",
