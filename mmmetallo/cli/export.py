@@ -1,0 +1,33 @@
+"""Write a trained model as one ONNX file, which `analyze` runs without torch."""
+
+import argparse
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("source", type=Path, metavar="RUN|CHECKPOINT")
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE.onnx")
+    parser.add_argument(
+        "--config", type=Path, help="use this config instead of the run's; it is run as Python"
+    )
+    parser.add_argument(
+        "--images",
+        type=Path,
+        nargs="+",
+        default=[],
+        metavar="PATH",
+        help="training images (no masks), so that the model can warn of images unlike them",
+    )
+    parser.add_argument("--half", action="store_true", help="store float16 weights: half the size")
+
+
+def run(args: argparse.Namespace) -> int:
+    from mmmetallo.inference.loading import require_torch
+
+    require_torch(args.source)
+    from mmmetallo.deploy import export
+
+    difference = export(args.source, args.out, args.config, images=args.images, half=args.half)
+    megabytes = args.out.stat().st_size / 1e6
+    print(f"Wrote {args.out} ({megabytes:.1f} MB). Its outputs match torch's to {difference:.1e}.")
+    return 0

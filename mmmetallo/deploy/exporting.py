@@ -1,0 +1,92 @@
+"""Exporting a run as one ONNX file, checked against torch."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mmmetallo.deploy.cards import card_of
+from mmmetallo.deploy.graphs import TileGraph
+from mmmetallo.deploy.onnx_graph import halve_weights, seal, trace
+from mmmetallo.deploy.runs import load_run
+from mmmetallo.deploy.torch_model import TorchNetwork
+from mmmetallo.errors import InputError
+from mmmetallo.files import atomic_path
+from mmmetallo.imaging import find_images
+from mmmetallo.inference.familiarity import fit_reference
+from mmmetallo.inference.model import Network
+from mmmetallo.inference.onnx_file import CARD_KEY, OnnxNetwork
+from mmmetallo.inference.tiled_model import TiledModel
+from mmmetallo.synth import generate_carbides
+
+CHECK_SIZES = ((17, 17), (128, 96), (203, 261))  # none is the size that was traced
+TOLERANCE, HALF_TOLERANCE = 2e-3, 5e-2  # of each output's largest value
+
+
+def export(
+    run: str | Path,
+    out: str | Path,
+    config: str | Path | None = None,
+    *,
+    images: Sequence[str | Path] = (),
+    half: bool = False,
+    **card_fields: Any,
+) -> float:
+    """Write a run or checkpoint to `out`. Returns its largest relative difference from torch.
+
+    Args:
+        config: Replaces the run's own config, and is executed as Python.
+        images: Training images or their folders. With them the model can tell when an image is
+            unlike its training data.
+        half: Store weights as float16, which halves the file. It still computes in float32.
+        card_fields: Fields of the `ModelCard`, such as `score_threshold`.
+    """
+    out = Path(out)
+    if out.suffix.lower() != ".onnx":
+        raise InputError(f"{out} does not end in .onnx. Name the file so.")
+    if out.exists() and CARD_KEY.encode() not in out.read_bytes():
+        raise InputError(f"{out} exists and is not an exported model. Choose another name.")
+    examples = find_images(map(Path, images))
+    if images and not examples:
+        raise InputError(f"There are no images in {images[0]}. Name the training images.")
+    trained = load_run(Path(run), Path(config) if config else None)
+    card = card_of(trained, examples, **card_fields)
+    graph = TileGraph(trained)
+
+    use_torch = "Give the run itself to `analyze --model`, which runs it through torch."
+    if not graph.is_traceable:
+        raise InputError(f"{run} is a stock detector, which cannot be exported. {use_torch}")
+    try:
+        model = trace(graph)
+        if half:
+            halve_weights(model)
+        network = OnnxNetwork(model.SerializeToString())
+        difference = _largest_difference(network, TorchNetwork(graph, "cpu"))
+    except Exception as error:  # from the tracer or from ONNX Runtime, which share no base
+        raise InputError(f"{run} cannot be exported ({error}). {use_torch}") from error
+    if not difference <= (HALF_TOLERANCE if half else TOLERANCE):
+        fix = "Export it without --half." if half else use_torch
+        raise InputError(f"The export of {run} differs from torch by {difference:.1%}. {fix}")
+
+    if examples:
+        reference = fit_reference(TiledModel(network, card, "", ""), examples)
+        card = replace(card, familiarity=reference)
+    with atomic_path(out) as partial:
+        partial.write_bytes(seal(model, card))
+    return difference
+
+
+def _largest_difference(exported: Network, original: Network) -> float:
+    """Over several sizes, each with the pooled values of the one before."""
+    grey = generate_carbides(np.random.default_rng(2), int(np.max(CHECK_SIZES)))[0]
+    image = np.dstack([grey, grey * 0.9, grey * 0.8]).astype(np.uint8)  # tinted: order counts
+    differences, held = [], None
+    for height, width in CHECK_SIZES:
+        tile = np.ascontiguousarray(image[:height, :width])
+        expected, actual = original(tile, held), exported(tile, held)
+        for name, values in expected.items():
+            differences.append(abs(actual[name] - values).max() / max(abs(values).max(), 1))
+        held = expected.get("pooled")
+    return float(np.max(differences))

@@ -1,0 +1,87 @@
+"""Using a config that came with a model without running any of it.
+
+An OpenMMLab config is code twice over: the file is Python, and while building a model the hosts
+import, call or `eval` some of its strings. So the file is parsed as data, and the model's part
+may hold only plain words and the names of classes that are registered already.
+"""
+
+import ast
+import re
+from collections.abc import Container
+from typing import Any
+
+PLAIN_WORD = re.compile(r"[\w+\- ]*")
+SCOPE = re.compile(r"^(mmdet|mmseg|mmmetallo)\.")
+# Types that are looked up by name outside the registries.
+OTHER_TYPES = {"nms", "soft_nms", "RoIAlign"}
+# Needed only in training. These are the keys that name files and downloads.
+TRAINING_KEYS = {"init_cfg", "train_cfg", "class_weight", "teacher_ckpt"}
+
+
+def parse_config(text: str) -> dict[str, Any]:
+    """The variables of a config as mmengine dumps it. Anything else raises ValueError."""
+    try:
+        statements = ast.parse(text).body
+    except SyntaxError as error:
+        raise ValueError(f"line {error.lineno} is not Python") from error
+    variables = {}
+    for statement in statements:
+        match statement:
+            case ast.Assign(targets=[ast.Name(id=name)], value=value) if name != "_base_":
+                variables[name] = _value(value)
+            case _:
+                raise ValueError(f"line {statement.lineno} is code, not plain data")
+    return variables
+
+
+def _value(node: ast.expr) -> Any:
+    match node:
+        case ast.Call(func=ast.Name(id="dict"), args=[] | [ast.Dict()] as pairs, keywords=keywords):
+            if all(keyword.arg for keyword in keywords):
+                named = {keyword.arg: _value(keyword.value) for keyword in keywords}
+                return dict(*map(_value, pairs)) | named
+        case ast.Dict(keys=keys, values=values):
+            pairs = zip(keys, values, strict=True)
+            if all(isinstance(key, ast.Constant) for key in keys):
+                return {key.value: _value(value) for key, value in pairs}
+        case ast.List(elts=items):
+            return list(map(_value, items))
+        case ast.Tuple(elts=items):
+            return tuple(map(_value, items))
+        case ast.Name(id="inf"):
+            return float("inf")
+        case ast.Constant(value=value) if not isinstance(value, bytes):
+            return value
+        case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int() | float() as number)):
+            return -number
+    raise ValueError(f"line {node.lineno} is code, not plain data")
+
+
+def for_inference(part: Any) -> Any:
+    """A model's config without what would read or download other weights."""
+    if isinstance(part, dict):
+        return {
+            key: (False if value is True else None) if key == "pretrained" else for_inference(value)
+            for key, value in part.items()
+            if key not in TRAINING_KEYS
+        }
+    return type(part)(map(for_inference, part)) if isinstance(part, list | tuple) else part
+
+
+def check_inert(part: Any, registered: Container[str], key: str = "") -> None:
+    """Raise ValueError if building this part of a model's config could import or run anything."""
+    if isinstance(part, dict):
+        for name, value in part.items():
+            check_inert(value, registered, name)
+    elif isinstance(part, list | tuple):
+        for item in part:
+            check_inert(item, registered, key)
+    elif key == "type":
+        name = SCOPE.sub("", str(part))
+        if name not in registered and name not in OTHER_TYPES:
+            raise ValueError(f"type={part!r} is no class of mmdet, mmseg or mmmetallo")
+    elif key == "_scope_":
+        if not SCOPE.fullmatch(f"{part}."):
+            raise ValueError(f"_scope_={part!r} would import another package")
+    elif isinstance(part, str) and not PLAIN_WORD.fullmatch(part):
+        raise ValueError(f"{key}={part!r} could name a file or hold code")
