@@ -1,0 +1,68 @@
+"""Masks that another tool made, decoded as training labels are."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mmmetallo.analysis.fields import Field
+from mmmetallo.analysis.sources import Observation, above_data_bar
+from mmmetallo.errors import InputError
+from mmmetallo.imaging import image_size
+from mmmetallo.imaging.draw import IGNORED
+from mmmetallo.inference import Prediction
+from mmmetallo.labels.declaration import DECLARATION_NAME, Declaration, read_declaration
+from mmmetallo.labels.mask_classes import settle_mask_classes
+from mmmetallo.labels.masks import MaskLabels
+from mmmetallo.labels.names import BACKGROUND, IGNORE
+from mmmetallo.labels.problems import Problem
+
+_MATRIX_GREY, _CLASS_GREY = np.uint8(48), np.uint8(235)  # the mask stands in for its micrograph
+
+
+class MaskSource:
+    writes_labels = False
+
+    def __init__(self, first_input: Path, declaration: Path | None) -> None:
+        path = declaration or first_input / DECLARATION_NAME
+        self.is_declared = bool(declaration) or path.is_file()
+        self.declared = read_declaration(path) if self.is_declared else Declaration(path)
+        self.warnings: list[str] = []
+
+    def prepare(self, fields: Sequence[Field]) -> dict[str, Any]:
+        problems: list[Problem] = []
+        masks = [(field.path, field.page) for field in fields]
+        settled, self._coding = settle_mask_classes(masks, self.declared, problems)
+        self._refused = {problem.file: problem for problem in problems if problem.fatal}
+        self.warnings = [f"Masks: {one.message}. {one.fix}" for one in problems if not one.fatal]
+        self._indices = {name: index for index, name in enumerate(settled.classes, 1)}
+        if len(self._indices) >= IGNORED:
+            raise InputError(f"{settled.path}: over the limit of 254 classes. Declare fewer.")
+        self._indices |= {settled.background: 0, BACKGROUND: 0, IGNORE: IGNORED}
+
+        origin = f"Declared in {settled.path.name}" if self.is_declared else "Found in the files"
+        meanings = [f"{value} is {name}" for name, value in settled.values.items()]
+        meanings += [f"{value} is ignored" for value in settled.ignore]
+        if settled.ignore_margin:
+            meanings.append(f"a margin of {settled.ignore_margin} px is ignored")
+        return {
+            "model": None,
+            "task": "segmentation",
+            "classes": list(settled.classes) or ["particle"],  # empty masks are a result of 0 %
+            "description": f"{origin}: {'; '.join(meanings)}.",
+            "by_colour": self._coding.by_colour,
+            "painted": settled.painted,
+            "nearest": settled.nearest,
+        }
+
+    def observe(self, field: Field, data_bar: int | None) -> Observation:
+        if field.path in self._refused:
+            raise InputError(str(self._refused[field.path]))
+        size = image_size(field.path, field.page)
+        whole = MaskLabels(field.path, field.page, self._coding).paint(size, self._indices)
+        frame = np.where((whole == 0) | (whole == IGNORED), _MATRIX_GREY, _CLASS_GREY)
+        mask = above_data_bar(whole, data_bar or 0)
+        if margin := self.declared.ignore_margin:
+            mask[:margin] = mask[-margin:] = mask[:, :margin] = mask[:, -margin:] = IGNORED
+        return Observation(frame, data_bar or 0, Prediction(mask=mask))

@@ -1,0 +1,156 @@
+"""One run, field by field, so that memory does not grow with their number."""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+from mmmetallo import __version__
+from mmmetallo.analysis.fields import Field, list_fields, reason
+from mmmetallo.analysis.output import OutputFolder, Writers, file_digest, is_output
+from mmmetallo.analysis.record import Record, load_pictures, measure_field
+from mmmetallo.analysis.scales import Scales
+from mmmetallo.analysis.settings import Settings
+from mmmetallo.analysis.sources import Observation, Source
+from mmmetallo.analysis.summary import MAX_LABELME_OBJECTS, Findings
+from mmmetallo.errors import InputError
+from mmmetallo.imaging import IMAGE_SUFFIXES, find_images, write_image
+from mmmetallo.report.page import write_page
+from mmmetallo.report.pictures import write_overlay
+from mmmetallo.report.tables import open_table, write_columns, write_rows
+
+
+@dataclass(frozen=True)
+class Outcome:
+    summary: dict[str, Any]
+    field_rows: list[dict[str, Any]]
+    records: list[Path]
+    reused: int
+
+
+def run_analysis(
+    inputs: Sequence[Path],
+    out: Path,
+    source: Source,
+    settings: Settings,
+    progress: Callable[[list[Field]], Iterable[Field]] = iter,
+) -> Outcome:
+    inputs = [Path(os.path.abspath(path)) for path in inputs]  # noqa: PTH100  (keeps link names)
+    fields, failed = _find_fields(inputs)
+    scales = Scales(settings.pixel_size, fields)
+    method = source.prepare(fields)
+    settings.check_classes(method["classes"], boxes=method["task"] == "detection")
+    folder = OutputFolder(out)
+    folder.claim(fields, [*inputs, scales.table] if scales.table else inputs)
+
+    findings = Findings(method, settings, failed)
+    measurer = _Measurer(source, method, settings, scales, folder)
+    records = {}
+    with folder.results() as paths:
+        with open_table(paths["particles.csv"]) as particles:
+            for field in progress(fields):
+                try:
+                    record = measurer.record(field)
+                except (InputError, MemoryError) as error:
+                    failed[field.name] = reason(error, field.path) or "too large for the memory."
+                    folder.discard(folder.record_path(field))
+                    continue
+                write_columns(particles, record.objects, header=not records)
+                findings.add(record, corrected=folder.is_corrected(field))
+                records[field.name] = folder.record_path(field)
+
+        summary = findings.summary(source.warnings)
+        write_rows(paths["fields.csv"], findings.field_rows)
+        write_rows(paths["specimens.csv"], summary["results"])
+        write_page(
+            paths["report.html"],
+            summary,
+            findings.field_rows,
+            findings.tallies,
+            lambda name: load_pictures(records[name]),
+        )
+        paths["summary.json"].write_bytes(json.dumps(summary, indent=1, allow_nan=False).encode())
+    return Outcome(summary, findings.field_rows, list(records.values()), measurer.reused)
+
+
+def _find_fields(inputs: Sequence[Path]) -> tuple[list[Field], dict[str, str]]:
+    images = [image for image in find_images(inputs) if not is_output(image, inputs)]
+    if not images:
+        raise InputError(
+            f"{', '.join(map(str, inputs))}: no images found ({' '.join(IMAGE_SUFFIXES)})."
+            " An earlier run's masks are read only if you name their folder."
+        )
+    return list_fields(images, inputs)
+
+
+class _Measurer:
+    """Gives each field's record: the stored one if that is up to date, else a new one."""
+
+    def __init__(
+        self,
+        source: Source,
+        method: dict[str, Any],
+        settings: Settings,
+        scales: Scales,
+        folder: OutputFolder,
+    ) -> None:
+        self.source, self.settings, self.scales, self.folder = source, settings, scales, folder
+        self.classes = method["classes"]
+        # Banding, grain size and nodularity are worked out afresh from the records at every run.
+        self.recipe = json.dumps([__version__, method, settings.data_bar])
+        self.digest = lru_cache(maxsize=1)(file_digest)  # once for all pages of a file
+        self.reused = 0
+
+    def record(self, field: Field) -> Record:
+        scale, overrules = self.scales.of(field)
+        scale_facts = {
+            "pixel_size_um": scale.um_per_px if scale else None,
+            "scale_origin": scale.origin if scale else "",
+            "scale_overrules_file": overrules,
+        }
+        made_from = {
+            "path": str(field.path),
+            "sha256": self.digest(field.path),
+            "names": [field.name, field.specimen, str(self.folder.root.resolve())],
+            "scale": scale_facts,
+            "recipe": self.recipe,
+        }
+        if record := self.folder.reuse(field, made_from):
+            self.reused += 1
+            return record
+        seen = self.source.observe(field, self.settings.data_bar)
+        record = measure_field(field, seen, self.classes, scale_facts)
+        writers: Writers = {
+            record.facts["overlay"]: partial(write_overlay, record.pictures, record.facts)
+        }
+        if self.source.writes_labels:
+            writers |= self._label_writers(field, seen, len(record.objects["class"]))
+        self.folder.store(field, made_from, record, writers)
+        return record
+
+    def _label_writers(self, field: Field, seen: Observation, objects: int) -> Writers:
+        from mmmetallo.labels import write_labelme
+
+        writers: Writers = {}
+        found, image_path = seen.found, field.path
+        if found.mask is not None:
+            writers[f"masks/{field.stem}.png"] = partial(write_image, image=found.mask)
+        if objects > MAX_LABELME_OBJECTS:
+            return writers
+        if field.paged:  # LabelMe opens only a file's first page
+            writers[f"labelme/{field.stem}.png"] = partial(write_image, image=seen.frame)
+            image_path = self.folder.root.absolute() / f"labelme/{field.stem}.png"
+        writers[f"labelme/{field.stem}.json"] = partial(
+            write_labelme,
+            image_path=image_path,
+            size=seen.frame.shape[:2],
+            classes=self.classes,
+            mask=found.mask,
+            boxes=found.boxes,
+            box_classes=found.box_classes,
+            scores=found.scores,
+        )
+        return writers

@@ -1,0 +1,26 @@
+"""Find and measure the particles or phases in micrographs, and write a report."""
+
+import argparse
+
+from mmmetallo.cli import _measuring
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    _measuring.add_arguments(parser, "IMAGE_OR_FOLDER")
+    parser.add_argument(
+        "--model",
+        default="carbides",
+        help="carbides (the default), threshold, a training run's folder or a model file",
+    )
+    parser.add_argument(
+        "--particles",
+        choices=["auto", "bright", "dark"],
+        default="auto",
+        help="whether they are brighter or darker than the matrix (default: judge each image)",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    from mmmetallo.analysis.sources import ModelSource
+
+    return _measuring.run(args, ModelSource(args.model, args.particles))
