@@ -35,7 +35,7 @@ def read_coco(path: Path, content: dict, problems: list[Problem]) -> list[Annota
                 problems.append(Problem(path, message, "Add the image to `images`."))
                 continue
             image = images[image_id]
-            image.shapes.append(_shape(names[category], entry, image.size))
+            image.shapes.append(_shape(names[category], entry, image))
             check_object_count(path, len(image.shapes))
     return list(images.values())
 
@@ -48,8 +48,8 @@ def _by_id(entries: list[dict]) -> list[tuple[str, dict]]:
     return list(found.items())
 
 
-def _shape(name: str, entry: dict, size: tuple[int, int] | None) -> Shape:
-    parts = _parts(entry.get("segmentation") or [], size)
+def _shape(name: str, entry: dict, image: Annotation) -> Shape:
+    parts = _parts(entry.get("segmentation") or [], image)
     corner, extent = coordinates(entry.get("bbox") or [0] * 4)
     box = bounds(np.array([corner, corner + extent]))
     if parts and not has_area(box):
@@ -58,13 +58,14 @@ def _shape(name: str, entry: dict, size: tuple[int, int] | None) -> Shape:
     return Shape(name, box, parts, difficult=difficult)
 
 
-def _parts(segmentation: list | dict, size: tuple[int, int] | None) -> tuple[Region, ...]:
+def _parts(segmentation: list | dict, image: Annotation) -> tuple[Region, ...]:
     if isinstance(segmentation, dict):
         height, width = map(int, segmentation["size"])
         counts = segmentation["counts"]
         lengths = np.array(_uncompress(counts) if isinstance(counts, str) else counts, np.int64)
         fits = height > 0 and sum(lengths.tolist()) == height * width and lengths.min() >= 0
-        if not fits or size not in (None, (height, width)):
+        image.size = image.size or (height, width)
+        if not fits or image.size != (height, width):
             raise ValueError("its run lengths do not fill the image")
         return (Runs(lengths, height),)
     if segmentation and not isinstance(segmentation[0], list):  # one polygon, not nested

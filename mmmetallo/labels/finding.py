@@ -43,7 +43,7 @@ def find_pairs(
     mask_problems: list[Problem] = []
     masks = pair_masks(root, pictures, mask_problems) if wanted in (None, "masks") else []
 
-    if len({pair.image for pair in masks}) > len({pair.image for pair in shapes}):
+    if _merit(masks) > _merit(shapes):
         pairs, unused = masks, shapes
         problems += mask_problems
         # Beside masks, a damaged JSON or XML file is unlikely to be labels at all.
@@ -64,6 +64,12 @@ def find_pairs(
         if path not in accounted:
             problems.append(Problem(path, "an image without labels, so it is unused", fix))
     return pairs
+
+
+def _merit(pairs: list[Pair]) -> tuple[int, int]:
+    """Labels for more images, or else nearer the top: predictions lie in an output folder."""
+    depth = min((len(pair.file.parts) for pair in pairs), default=0)
+    return len({pair.image for pair in pairs}), -depth
 
 
 def _read_annotations(files: list[Path], problems: list[Problem]) -> list[Annotation]:

@@ -79,7 +79,7 @@ def _matching(pattern: str, by_alias: dict[str, list[str]]) -> list[str]:
 def specimens(names: list[str], declared: Declaration, problems: list[Problem]) -> list[str]:
     """By the declared pattern, else by subfolder, else by the name without its last numbers."""
     if declared.specimen:
-        matches = [declared.specimen.search(name) for name in map(_without_layout, names)]
+        matches = [declared.specimen.search(name) for name in map(without_layout, names)]
         if missed := [name for name, match in zip(names, matches, strict=True) if not match]:
             message = f"`specimen` does not match {len(missed)} image(s), such as {missed[0]}"
             fix = "Each is a specimen of its own; widen the pattern if that is wrong."
@@ -88,14 +88,15 @@ def specimens(names: list[str], declared: Declaration, problems: list[Problem]) 
             (match[match.lastindex or 0] if match else name)
             for name, match in zip(names, matches, strict=True)
         ]
-    folders = [_without_layout(name).rpartition("/")[0] for name in names]
+    folders = [without_layout(name).rpartition("/")[0] for name in names]
     stems = _shared_stems(name.rpartition("/")[2].rpartition(".")[0] for name in names)
     if len(set(folders)) == 1:
         return stems
     return [folder or stem for folder, stem in zip(folders, stems, strict=True)]
 
 
-def _without_layout(name: str) -> str:
+def without_layout(name: str) -> str:
+    """A sample's name without folders such as images and train."""
     *folders, file = name.split("/")
     return "/".join([*(folder for folder in folders if place_of((folder,)).folders), file])
 

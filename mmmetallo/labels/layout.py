@@ -23,7 +23,10 @@ _LABEL_WORD = re.compile(
 )
 _IMAGE_WORD = re.compile(r"(image|img|jpegimage|micrograph|input|original|raw|volume)s?")
 _FILLER_WORD = re.compile(r"dir|data|dataset|set|ground|instances|coco|voc|20\d\d")
-_PREVIEW = re.compile(r"overlays?|segmentationobject\w*|\w*visuali[sz]ations?|label_viz\.png")
+_JOINED_SPLIT = re.compile(r"^(train|val|test)(?=image|img|mask|label|annot|gt)")
+_PREVIEW = re.compile(
+    r"overlays?|.*\.overlay\.png|label_viz\.png|segmentationobject\w*|\w*visuali[sz]ations?"
+)
 
 
 class Place(NamedTuple):
@@ -38,7 +41,7 @@ class Place(NamedTuple):
 def place_of(parts: tuple[str, ...]) -> Place:
     split, folders, holds_labels = None, [], False
     for part in parts:
-        found = words(part)
+        found = words(_JOINED_SPLIT.sub(r"\1 ", fold(part)))
         if any(map(_is_role_word, found)):
             holds_labels = any(map(_LABEL_WORD.fullmatch, found))
         own = [word for word in found if not (_is_role_word(word) or _FILLER_WORD.fullmatch(word))]
@@ -65,8 +68,8 @@ def is_preview(parts: tuple[str, ...]) -> bool:
     return any(_PREVIEW.fullmatch(part.lower()) for part in parts)
 
 
-def names_a_mask(stem: str) -> bool:
-    return any(map(_LABEL_WORD.fullmatch, words(stem)))
+def count_label_words(stem: str) -> int:
+    return sum(bool(_LABEL_WORD.fullmatch(word)) for word in words(stem))
 
 
 def core(stem: str) -> tuple[str, ...]:

@@ -80,9 +80,10 @@ class _Survey:
 
     def palettes_disagree(self) -> bool:
         """Whether an index cannot be trusted: editors renumber a palette when they save."""
+        indices = {index for index, _ in self.palette}
         colours = {colour for _, colour in self.palette}
         also_without_palette = any(colour != 0 and colour in self.stored for colour in colours)
-        return len(colours) < len(self.palette) or also_without_palette
+        return min(len(indices), len(colours)) < len(self.palette) or also_without_palette
 
 
 def _is_settled(survey: _Survey, declared: Declaration) -> bool:
@@ -120,10 +121,7 @@ def _named(found: list[Value], declared: Declaration, problems: list[Problem]) -
     if found == [0, 1, 255]:
         fix = "Save all masks alike, or declare `ignore: 255` if it marks unlabelled pixels."
         problems.append(Problem(declared.path, "1 and 255 are read as two classes", fix))
-    if 0 in declared.ignore:  # as ilastik and MATLAB number them: 0 unlabelled, 1 the first class
-        background = found[0] if found else 1
-    else:
-        background = 0
+    background = 1 if 0 in declared.ignore else 0  # ilastik has 0 for unlabelled, and counts on
     classes = {value_name(value): value for value in found if value != background}
     return {declared.background: background, **classes}
 

@@ -1,5 +1,6 @@
 """The polygons that cover exactly the pixels of a binary mask."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -25,7 +26,8 @@ def trace_outlines(binary: np.ndarray) -> list[Outline]:
     if not contours:
         return []
     regions = cv2.connectedComponents(binary.view(np.uint8))[1]
-    outers, holes = {}, {}
+    outers: dict[int, np.ndarray] = {}
+    holes: dict[int, list[np.ndarray]] = {}
     for contour, ring in zip(contours, _edge_midpoints(contours), strict=True):
         region = regions[contour[0, 0, 1], contour[0, 0, 0]]
         points = cv2.approxPolyDP(ring, _TOLERANCE, closed=True)[:, 0] / 2
@@ -36,7 +38,7 @@ def trace_outlines(binary: np.ndarray) -> list[Outline]:
     return [Outline(points, holes.get(region, [])) for region, points in outers.items()]
 
 
-def _edge_midpoints(contours: tuple[np.ndarray, ...]) -> list[np.ndarray]:
+def _edge_midpoints(contours: Sequence[np.ndarray]) -> list[np.ndarray]:
     """Move contours from the border pixels' centres to their outer edges, in half pixels.
 
     Border following passes a pixel's empty neighbours anticlockwise, between the pixel it came

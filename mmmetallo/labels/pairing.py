@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from mmmetallo.imaging import IMAGE_SUFFIXES
-from mmmetallo.labels.layout import Place, core, names_a_mask, place_of, split_named
+from mmmetallo.labels.layout import Place, core, count_label_words, place_of, split_named
 from mmmetallo.labels.names import fold
 from mmmetallo.labels.problems import LabelError, Problem, noting
 from mmmetallo.labels.shapes import Annotation
@@ -162,11 +162,16 @@ def _masks_among(root: Path, pictures: list[Path]) -> set[Path]:
     masks = {path for path in pictures if place_in(root, path).holds_labels}
     if len(masks) == len(pictures):
         masks = set()
-    # An image may have such a word in its name too, but then so has a file in a mask folder.
-    stems = {path.stem for path in masks}
-    named = {path for path in pictures if path.stem not in stems and names_a_mask(path.stem)}
-    shorter = {(path.parent, core(path.stem)) for path in pictures if named and path not in named}
-    masks |= {path for path in named if not stems or (path.parent, core(path.stem)) in shorter}
+    # An image may have such a word in its name too (ann_1 for annealed), but its mask has more.
+    counts = {path: count_label_words(path.stem) for path in pictures if path not in masks}
+    twins = defaultdict(set)
+    for path, count in counts.items() if any(counts.values()) else []:
+        twins[core(path.stem)].add(count)
+    has_folder = bool(masks)
+    for path in (path for path, count in counts.items() if count):
+        among = twins[core(path.stem)]
+        if counts[path] > min(among) or (len(among) == 1 and not has_folder):
+            masks.add(path)
     if masks:
         return masks
     jpegs = {path.with_suffix("") for path in pictures if fold(path.suffix) in (".jpg", ".jpeg")}

@@ -19,7 +19,7 @@ from mmmetallo.labels.sample import Sample
 from mmmetallo.labels.shape_classes import settle_shape_classes
 from mmmetallo.labels.shapes import Annotation, ShapeLabels
 
-_SCALE_TABLE = "pixel_size.csv"
+SCALE_TABLE = "pixel_size.csv"
 
 
 def read_labelled(
@@ -101,6 +101,8 @@ def _assemble(empty: LabelledSet, fits: list[Fit], files: list[Path]) -> Labelle
             fits, labels, names, _unique(names), specimens(names, declared, problems), strict=True
         )
     ]
+    unreadable = {problem.file for problem in problems if problem.fatal}
+    samples = [sample for sample in samples if sample.labels.path not in unreadable]
     return LabelledSet(root, empty.kind, samples, problems, declared)
 
 
@@ -153,7 +155,7 @@ def _given_split(root: Path, fit: Fit) -> str | None:
 
 
 def _scale_table(root: Path, declared: Declaration, problems: list[Problem]) -> dict[str, float]:
-    path = root / (declared.pixel_size if isinstance(declared.pixel_size, str) else _SCALE_TABLE)
+    path = root / (declared.pixel_size if isinstance(declared.pixel_size, str) else SCALE_TABLE)
     if isinstance(declared.pixel_size, str) and not path.is_file():
         message = f"the table {path} under `pixel_size` is missing"
         problems.append(Problem(declared.path, message, "Correct its name.", fatal=True))

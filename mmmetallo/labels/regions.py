@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from mmmetallo.errors import InputError
 from mmmetallo.imaging import read_raw
 
 Box = tuple[float, float, float, float]  # x1, y1, x2, y2 in pixel-edge coordinates
 Window = tuple[int, int, int, int]  # the same in whole pixels
 
+MAX_CROSSINGS = 20_000_000  # of one outline with the rows of pixels
 _FURTHEST = 1e7  # pixels; far outside any image, far below an overflow
 
 
@@ -55,6 +57,8 @@ class Polygon:
         x, y = (np.concatenate([self.points, self.points[:1]]) - (left + 0.5, top + 0.5)).T
         row = np.minimum(np.maximum(np.ceil(y), 0), height).astype(int)
         first, counts = np.minimum(row[:-1], row[1:]), np.abs(row[1:] - row[:-1])
+        if counts.sum() > MAX_CROSSINGS:
+            raise InputError("an outline zigzags past the limit. Simplify it, or use a mask.")
         edge = np.arange(len(counts)).repeat(counts)
         rows = np.arange(len(edge)) + (first + counts - counts.cumsum())[edge]
         crossing = x[edge] + (rows - y[edge]) * (x[edge + 1] - x[edge]) / (y[edge + 1] - y[edge])

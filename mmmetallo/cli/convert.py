@@ -1,0 +1,29 @@
+"""Write a folder of labelled images as COCO or as masks, for other tools."""
+
+import argparse
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", type=Path, metavar="DATA", help="images with their labels")
+    parser.add_argument("--to", choices=["coco", "masks"], required=True)
+    parser.add_argument("--out", type=Path, metavar="DIR", required=True, help="a new folder")
+    parser.add_argument(
+        "--declaration", type=Path, metavar="FILE", help="use this in place of DATA/labels.yaml"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    from mmmetallo.labels import read_labelled
+    from mmmetallo.labels.converting import convert
+    from mmmetallo.labels.names import IGNORE
+
+    labelled = read_labelled(args.data, args.declaration)
+    for problem in labelled.problems:
+        if not problem.fatal:
+            print(f"warning: {problem}")
+    convert(labelled, args.to, args.out)
+    if args.to == "coco" and any(IGNORE in sample.labels.names() for sample in labelled.samples):
+        print("warning: COCO cannot mark ignored pixels, so they have become background.")
+    print(f"Wrote {len(labelled.samples)} images with their labels to {args.out}.")
+    return 0

@@ -1,0 +1,95 @@
+"""Writing a labelled set as masks or as COCO, for other tools."""
+
+import csv
+import io
+import json
+import uuid
+from collections import Counter, defaultdict
+from dataclasses import replace
+from pathlib import Path
+from shutil import rmtree
+
+from mmmetallo.files import write_text
+from mmmetallo.imaging import write_image
+from mmmetallo.imaging.draw import IGNORED
+from mmmetallo.labels.coco_writer import coco_annotations
+from mmmetallo.labels.declaration import DECLARATION_NAME, Declaration, write_declaration
+from mmmetallo.labels.grouping import without_layout
+from mmmetallo.labels.labelled_set import LabelledSet
+from mmmetallo.labels.names import fold
+from mmmetallo.labels.problems import LabelError
+from mmmetallo.labels.reading import SCALE_TABLE
+from mmmetallo.labels.sample import Sample
+
+
+def convert(labelled: LabelledSet, to: str, out: Path) -> None:
+    """Write images as training sees them, with "masks" or "coco" labels, into a new folder."""
+    labelled.raise_if_fatal()
+    out = Path(out).resolve()
+    if out.is_relative_to(labelled.root) or (out.exists() and any(out.iterdir())):
+        message = "is not empty, or lies within the labelled folder"
+        raise LabelError(out, message, "Name a new folder outside it.")
+    partial = out.with_name(f".partial-{uuid.uuid4().hex}")
+    try:
+        _write(labelled, to, partial)
+        if out.exists():
+            out.rmdir()
+        partial.rename(out)
+    finally:
+        rmtree(partial, ignore_errors=True)
+
+
+def _write(labelled: LabelledSet, to: str, out: Path) -> None:
+    files = _file_names(labelled.samples)
+    for sample, file in files.items():
+        write_image(out / "images" / file, sample.read_image())
+        if to == "masks":
+            write_image(out / "masks" / file, sample.read_mask())
+    declaration = Declaration(out / DECLARATION_NAME, labelled.background, labelled.classes)
+    if to == "masks":
+        declaration = replace(declaration, ignore=(IGNORED,))
+    else:
+        _write_coco(files, labelled.classes, out / "annotations")
+        declaration = replace(declaration, ignore_margin=labelled.declaration.ignore_margin)
+    write_declaration(declaration.path, declaration)
+
+    # Each cell begins with "images/", so that no name is taken for a formula.
+    if rows := [(f"images/{files[s]}", s.pixel_size_um) for s in files if s.pixel_size_um]:
+        table = io.StringIO()
+        csv.writer(table).writerows([("image", "um_per_px"), *rows])
+        write_text(out / SCALE_TABLE, table.getvalue(), "utf-8-sig")
+
+
+def _file_names(samples: list[Sample]) -> dict[Sample, str]:
+    """SPLIT/SUBFOLDER/STEM.png, with a number where two would be the same file."""
+    has_splits = any(sample.split for sample in samples)
+    files: dict[Sample, str] = {}
+    counts: Counter[str] = Counter()
+    for sample in samples:
+        stem = without_layout(sample.name).rpartition(".")[0]
+        file = stem = f"{sample.split or 'train'}/{stem}" if has_splits else stem
+        while fold(file) in counts:
+            counts[fold(stem)] += 1
+            file = f"{stem}_{counts[fold(stem)]}"
+        counts[fold(file)] = 1
+        files[sample] = f"{file}.png"
+    return files
+
+
+def _write_coco(files: dict[Sample, str], classes: tuple[str, ...], folder: Path) -> None:
+    has_splits = any(sample.split for sample in files)
+    images, annotations = defaultdict(list), defaultdict(list)
+    for image_id, (sample, file) in enumerate(files.items(), 1):
+        part = (sample.split or "train") if has_splits else "instances"
+        height, width = sample.size
+        images[part].append({"id": image_id, "file_name": file, "height": height, "width": width})
+        annotations[part] += [{"image_id": image_id} | own for own in coco_annotations(sample)]
+    for part in images:
+        content = {
+            "info": {},
+            "licenses": [],
+            "categories": [{"id": id_, "name": name} for id_, name in enumerate(classes, 1)],
+            "images": images[part],
+            "annotations": [{"id": id_} | own for id_, own in enumerate(annotations[part], 1)],
+        }
+        write_text(folder / f"{part}.json", json.dumps(content, separators=(",", ":")))
