@@ -10,7 +10,6 @@ from mmmetallo.imaging.scale import fei_metadata
 
 _LARGEST_SHARE = 0.3  # of the frame's height
 _FEWEST_ROWS = 8
-_RESIDUE_ROWS = 2  # Zeiss leaves a line of the picture below the bar
 _SAME_GREY = 12  # allows for JPEG ringing
 _INK_CONTRAST = 90
 _FEWEST_LETTERS = 3
@@ -35,13 +34,14 @@ def _visible_bar_rows(image: np.ndarray) -> int:
         return 0
     strip = to_grey(image[-tallest - 1 :])
     rows = strip[::-1, :: width // 1024 + 1].astype(np.int16)  # from the bottom up
-    paper = int(np.bincount(rows[: max(_FEWEST_ROWS, height // 40)].ravel()).argmax())
+    paper = int(np.bincount(rows[: max(_FEWEST_ROWS, height // 30)].ravel()).argmax())
 
     def share_near(row: np.ndarray, grey: float | np.ndarray) -> float:
         return float(np.mean(np.abs(row - grey) <= _SAME_GREY))
 
     found = 0
-    for count in range(_RESIDUE_ROWS + 1, tallest + 1):
+    line = max(3, height // 200)  # rows of a ruled line, or of the picture that Zeiss leaves below
+    for count in range(line + 1, tallest + 1):
         row, above = rows[count - 1], rows[count]
         is_ruled = share_near(row, np.median(row)) >= 0.8
         if not is_ruled and share_near(row, paper) < 0.3:
@@ -49,8 +49,7 @@ def _visible_bar_rows(image: np.ndarray) -> int:
         if count >= _FEWEST_ROWS and is_ruled and share_near(row, above) < 0.5:
             found = count
         # A frame is thin: rows on end with none of the bar's grey are a flat part of the picture.
-        thickest = max(3, height // 200)
-        if count > thickest and share_near(rows[count - thickest - 1 : count], paper) < 0.1:
+        if count > 2 * line and share_near(rows[count - line - 1 : count], paper) < 0.1:
             break
     return found if found and _holds_text(strip[-found:], paper) else 0
 

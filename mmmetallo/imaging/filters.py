@@ -42,7 +42,7 @@ def _butterworth_low_pass(cutoff: float) -> np.ndarray:
 
 
 def sauvola(
-    image: np.ndarray, window: int = 51, k: float = 0.2, particles: str = "dark"
+    image: np.ndarray, window: int = 51, k: float = 0.5, particles: str = "dark"
 ) -> np.ndarray:
     """Black and white by Sauvola's threshold, mean * (1 + k * (deviation / half of white - 1)).
 

@@ -4,7 +4,7 @@ import warnings
 from typing import BinaryIO
 
 import numpy as np
-from PIL import ExifTags, Image, ImageFile
+from PIL import ExifTags, Image, ImageFile, ImagePalette
 
 from mmmetallo.imaging.stored import MAX_PIXELS, StoredField, row_bands, too_many_pixels
 
@@ -23,7 +23,7 @@ def open_picture(file: BinaryIO) -> StoredField:
     orientation = Image.Image.getexif(picture).get(ExifTags.Base.Orientation, 1)
     palette = None
     if picture.mode == "P" and picture.palette:
-        palette = _colours(picture)
+        palette = _colours(picture.palette)
     return StoredField(
         picture.height,
         picture.width,
@@ -34,10 +34,10 @@ def open_picture(file: BinaryIO) -> StoredField:
     )
 
 
-def _colours(picture: ImageFile.ImageFile) -> np.ndarray:
-    """The palette as (N, 3), by way of a dummy so that `picture` is not decoded for it."""
+def _colours(palette: ImagePalette.ImagePalette) -> np.ndarray:
+    """The palette as (N, 3), by way of a dummy so that no pixels are decoded for it."""
     dummy = Image.new("P", (1, 1))
-    dummy.putpalette(picture.palette.palette, picture.palette.rawmode or "RGB")
+    dummy.putpalette(palette.palette, palette.rawmode or "RGB")
     return np.array(dummy.getpalette(), np.uint8).reshape(-1, 3)
 
 

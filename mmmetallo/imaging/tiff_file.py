@@ -1,6 +1,7 @@
 """TIFF files, through tifffile: which pages are fields, and how to decode one."""
 
 import struct
+from typing import cast
 
 import numpy as np
 from tifffile import COMPRESSION, PHOTOMETRIC, TiffFile, TiffPage
@@ -24,7 +25,7 @@ def field_pages(tiff: TiffFile) -> tuple[int, ...]:
 
 def _check_no_page_is_missing(tiff: TiffFile) -> None:
     """tifffile only logs it where the last page points to a further one that is cut off."""
-    tiff.filehandle.seek(tiff.pages.next_page_offset)
+    tiff.filehandle.seek(cast(int, tiff.pages.next_page_offset))
     (following,) = struct.unpack(tiff.tiff.offsetformat, tiff.filehandle.read(tiff.tiff.offsetsize))
     if following:
         raise EOFError(f"it ends after page {len(tiff.pages)}, but has more")
