@@ -14,15 +14,15 @@ from mmmetallo.deploy.runs import load_run
 from mmmetallo.deploy.torch_model import TorchNetwork
 from mmmetallo.errors import InputError
 from mmmetallo.files import atomic_path
-from mmmetallo.imaging import find_images
+from mmmetallo.imaging import data_bar_rows, find_images, read_image
 from mmmetallo.inference.familiarity import fit_reference
 from mmmetallo.inference.model import Network
 from mmmetallo.inference.onnx_file import CARD_KEY, OnnxNetwork
-from mmmetallo.inference.tiled_model import TiledModel
 from mmmetallo.synth import generate_carbides
 
 CHECK_SIZES = ((17, 17), (128, 96), (203, 261))  # none is the size that was traced
 TOLERANCE, HALF_TOLERANCE = 2e-3, 5e-2  # of each output's largest value
+REFERENCE_IMAGES, REFERENCE_VIEWS = 50, 300
 
 
 def export(
@@ -49,8 +49,8 @@ def export(
     if out.exists() and CARD_KEY.encode() not in out.read_bytes():
         raise InputError(f"{out} exists and is not an exported model. Choose another name.")
     examples = find_images(map(Path, images))
-    if images and not examples:
-        raise InputError(f"There are no images in {images[0]}. Name the training images.")
+    if images and len(examples) < 2:
+        raise InputError(f"There are fewer than two images in {images[0]}. Name more, or none.")
     trained = load_run(Path(run), Path(config) if config else None)
     card = card_of(trained, examples, **card_fields)
     graph = TileGraph(trained)
@@ -71,11 +71,17 @@ def export(
         raise InputError(f"The export of {run} differs from torch by {difference:.1%}. {fix}")
 
     if examples:
-        reference = fit_reference(TiledModel(network, card, "", ""), examples)
+        chosen = examples[:: -(-len(examples) // REFERENCE_IMAGES)]
+        reference = fit_reference(map(_read_field, chosen), REFERENCE_VIEWS // len(chosen))
         card = replace(card, familiarity=reference)
     with atomic_path(out) as partial:
         partial.write_bytes(seal(model, card))
     return difference
+
+
+def _read_field(path: Path) -> np.ndarray:
+    image = read_image(path)
+    return image[: len(image) - data_bar_rows(path, image)]
 
 
 def _largest_difference(exported: Network, original: Network) -> float:

@@ -21,7 +21,9 @@ class TileGraph(nn.Module):
         self.model = run.model
         self.class_count = len(run.classes)
         self.is_segmentor = run.is_segmentor
-        self.is_traceable = run.is_segmentor or hasattr(getattr(run.model, "bbox_head", 0), "decode")
+        self.is_traceable = run.is_segmentor or hasattr(
+            getattr(run.model, "bbox_head", 0), "decode"
+        )
         preprocessor = run.model.data_preprocessor
         # Pipelines load BGR, which the preprocessor may turn into RGB.
         flags = ("channel_conversion", "_channel_conversion")  # mmseg's and mmengine's
@@ -39,17 +41,20 @@ class TileGraph(nn.Module):
             right, bottom = (self.multiple - 1 - (n - 1) % self.multiple for n in (width, height))
             mode = "replicate" if self.is_segmentor else "constant"
             batch = F.pad(batch, (0, right, 0, bottom), mode=mode)
-        with self._watching(held) as watched:
-            predict = self._segment if self.is_segmentor else self._detect
-            outputs = predict(batch, height, width)
-        return outputs | {name: torch.cat(parts) for name, parts in watched.items() if parts}
+        if self.is_segmentor:
+            return self._segment(batch, height, width, held)
+        return self._detect(batch, height, width)
 
-    def _segment(self, batch: Tensor, height: int, width: int) -> dict[str, Tensor]:
-        logits = self.model.encode_decode(batch, [{"img_shape": batch.shape[2:]}])
+    def _segment(
+        self, batch: Tensor, height: int, width: int, held: Tensor | None
+    ) -> dict[str, Tensor]:
+        with _holding_pools(self.model, held) as pooled:
+            logits = self.model.encode_decode(batch, [{"img_shape": batch.shape[2:]}])
         if self.model.out_channels == 1:
             cut = torch.logit(torch.tensor(self.model.decode_head.threshold)).item()
             logits = torch.cat([torch.full_like(logits, cut), logits], dim=1)
-        return {"logits": logits[0, :, :height, :width]}
+        outputs = {"logits": logits[0, :, :height, :width]}
+        return outputs | {"pooled": torch.cat(pooled)} if pooled else outputs
 
     def _detect(self, batch: Tensor, height: int, width: int) -> dict[str, Tensor]:
         if self.is_traceable:
@@ -66,35 +71,31 @@ class TileGraph(nn.Module):
         scores = F.one_hot(found.labels, self.class_count) * found.scores[:, None]
         return {"scores": scores, "boxes": found.bboxes}
 
-    @contextmanager
-    def _watching(self, held: Tensor | None) -> Iterator[dict[str, list[Tensor]]]:
-        """Collect the backbone's mean features and the global poolings, and hold the latter."""
-        features: list[Tensor] = []
-        pooled: list[Tensor] = []
-
-        def collect(_module: nn.Module, _inputs: Any, levels: tuple[Tensor, ...]) -> None:
-            features.extend(F.adaptive_avg_pool2d(level, 1).flatten() for level in levels)
-
-        def hold(_module: nn.Module, _inputs: Any, own: Tensor) -> Tensor:
-            if held is not None:
-                start = sum(map(len, pooled))
-                given = held[start : start + int(own.shape[1])].view(1, -1, 1, 1)
-                own = torch.where(given.isnan(), own, given)
-            pooled.append(own.flatten())
-            return own
-
-        with ExitStack() as hooks:
-            hooks.enter_context(self.model.backbone.register_forward_hook(collect))
-            for module in filter(_pools_globally, self.model.modules()) if self.is_segmentor else ():
-                hooks.enter_context(module.register_forward_hook(hold))
-            yield {"features": features, "pooled": pooled}
-
     def _size_multiple(self, run: Run) -> int:
         """MAUNetHead takes any size, but its logits must cover whole pixels to stay in place."""
         if not (run.is_segmentor and is_maunet(run)):
             return GRID
         levels = self.model.extract_feat(torch.zeros(1, 3, GRID, GRID))
         return GRID // self.model.decode_head(levels).shape[-1]
+
+
+@contextmanager
+def _holding_pools(model: nn.Module, held: Tensor | None) -> Iterator[list[Tensor]]:
+    """Yield a list that collects each global pooling's result, for which `held` may stand in."""
+    pooled: list[Tensor] = []
+
+    def hold(_module: nn.Module, _inputs: Any, own: Tensor) -> Tensor:
+        if held is not None:
+            start = sum(map(len, pooled))
+            given = held[start : start + int(own.shape[1])].view(1, -1, 1, 1)
+            own = torch.where(given.isnan(), own, given)
+        pooled.append(own.flatten())
+        return own
+
+    with ExitStack() as hooks:
+        for module in filter(_pools_globally, model.modules()):
+            hooks.enter_context(module.register_forward_hook(hold))
+        yield pooled
 
 
 def _pools_globally(module: nn.Module) -> bool:

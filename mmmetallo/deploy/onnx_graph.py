@@ -90,6 +90,8 @@ def seal(model: onnx.ModelProto, card: ModelCard) -> bytes:
     """The file's bytes, with the card and then the checksum as metadata."""
     # Protobuf merges messages that follow each other, which lets the checksum come last.
     metadata = onnx.ModelProto()
-    helper.set_model_props(metadata, {CARD_KEY: card.to_json(), CHECKSUM_KEY: "0" * CHECKSUM_LENGTH})
+    helper.set_model_props(
+        metadata, {CARD_KEY: card.to_json(), CHECKSUM_KEY: "0" * CHECKSUM_LENGTH}
+    )
     content = model.SerializeToString() + metadata.SerializeToString()
     return content[:-CHECKSUM_LENGTH] + checksum(content)

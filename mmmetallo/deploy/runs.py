@@ -1,6 +1,7 @@
 """Rebuilding a trained network from a run's folder or a checkpoint."""
 
 import importlib
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -51,7 +52,8 @@ def load_run(path: Path, trusted_config: Path | None = None) -> Run:
 
     _lift_caps(model_config.get("test_cfg") or {})
     try:
-        with DefaultScope.overwrite_default_scope(scope):
+        with DefaultScope.overwrite_default_scope(scope), warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # the hosts' advice is about training
             model = revert_sync_batchnorm(MODELS.build(ConfigDict(model_config)))
         missing = model.load_state_dict(saved.get("state_dict", saved), strict=False).missing_keys
     except Exception as error:  # the hosts' constructors assert and raise as they please
@@ -76,7 +78,10 @@ def _find_checkpoint(folder: Path) -> Path:
     last = pointer.read_bytes().strip().replace(b"\\", b"/") if pointer.is_file() else b""
     return max(
         reversed(saved),
-        key=lambda path: (path.name.startswith("best_"), path.name.encode() == last.split(b"/")[-1]),
+        key=lambda path: (
+            path.name.startswith("best_"),
+            path.name.encode() == last.split(b"/")[-1],
+        ),
     )
 
 

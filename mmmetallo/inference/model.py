@@ -34,8 +34,8 @@ class Model(Protocol):
 class Network(Protocol):
     """The graph that docs/models.md describes, on one (H, W, 3) RGB tile.
 
-    Returns "logits", or "scores" and "boxes", with "features" and, if it pools globally,
-    "pooled". Given the "pooled" of another call as `held`, it uses that in place of its own.
+    A detector returns "scores" and "boxes". A segmentor returns "logits" and, if it pools
+    globally, "pooled". Given the "pooled" of another call as `held`, it uses that instead.
     """
 
     def __call__(

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import cv2
 import numpy as np
 
 from mmmetallo.imaging import apply_chain, to_grey
-from mmmetallo.inference.boxes import stitch_boxes, tile_boxes
+from mmmetallo.inference.boxes import Found, stitch_boxes, tile_boxes
 from mmmetallo.inference.card import FLIPS, ModelCard
 from mmmetallo.inference.familiarity import judge
 from mmmetallo.inference.masks import stitch_mask
-from mmmetallo.inference.model import Network, Particles, Polarity, Prediction
+from mmmetallo.inference.model import Network, Particles, Prediction
 from mmmetallo.inference.polarity import settle_polarity
 from mmmetallo.inference.tiling import Tile, plan_tiles, sample_of
 
@@ -24,62 +25,49 @@ class TiledModel:
     sha256: str
 
     def predict(self, image: np.ndarray, particles: Particles = "auto") -> Prediction:
-        card = self.card
-        seen, polarity = self.prepare(image, particles)
-        sample = sample_of(seen)
-        overall = self.run(sample)
-        held = overall.get("pooled")
-        unfamiliar = judge(card.familiarity, overall["features"]) if card.familiarity else None
-        tiles = plan_tiles(seen.shape[0], seen.shape[1], card.tile_size, card.tile_margin)
-
-        def results() -> Iterator[tuple[Tile, dict[str, np.ndarray]]]:
-            for tile in (tile for row in tiles for tile in row):
-                pixels = tile.cut(seen)
-                is_sample = sample is seen and pixels.shape == seen.shape
-                yield tile, overall if is_sample else self.run(pixels, held)
-
-        if card.task == "segmentation":
-            logits = (
-                (tile, self._add_flips(result["logits"], tile.cut(seen), held))
-                for tile, result in results()
-            )
-            mask = stitch_mask(logits, seen.shape[:2], image.shape[:2])
-            return Prediction(mask=mask, polarity=polarity, unfamiliar=unfamiliar)
-
-        by_tile = {
-            tile: tile_boxes(tile, out["scores"], out["boxes"], card.score_threshold, card.nms_iou)
-            for tile, out in results()
-        }
-        found = stitch_boxes(tiles, by_tile)
-        boxes = found.boxes * np.tile(image.shape[1::-1], 2) / np.tile(seen.shape[1::-1], 2)
-        return Prediction(None, boxes, found.classes, found.scores, polarity, unfamiliar)
-
-    def prepare(
-        self, image: np.ndarray, particles: Particles
-    ) -> tuple[np.ndarray, Polarity | None]:
-        """The image as the network is to see it, and the polarity that was assumed."""
-        polarity = None
-        if self.card.particles:
+        card, polarity = self.card, None
+        if card.particles:
             image = to_grey(image)
             polarity = settle_polarity(image, particles)
             image = 255 - image if polarity == "dark" else image
-        image = apply_chain(image, self.card.preprocessing)
-        return rescale(image, self.card.input_scale), polarity
+        unfamiliar = judge(card.familiarity, image) if card.familiarity else None
+        seen = _rescale(apply_chain(image, card.preprocessing), card.input_scale)
+        tiles = plan_tiles(seen.shape[0], seen.shape[1], card.tile_size, card.tile_margin)
 
-    def run(self, pixels: np.ndarray, held: np.ndarray | None = None) -> dict[str, np.ndarray]:
+        if card.task == "segmentation":
+            mask = stitch_mask(self._logits(seen, tiles), seen.shape[:2], image.shape[:2])
+            return Prediction(mask=mask, polarity=polarity, unfamiliar=unfamiliar)
+        found = stitch_boxes(tiles, {tile: self._boxes(seen, tile) for tile in chain(*tiles)})
+        boxes = found.boxes * np.tile(image.shape[1::-1], 2) / np.tile(seen.shape[1::-1], 2)
+        return Prediction(None, boxes, found.classes, found.scores, polarity, unfamiliar)
+
+    def _logits(
+        self, image: np.ndarray, tiles: list[list[Tile]]
+    ) -> Iterator[tuple[Tile, np.ndarray]]:
+        """Global poolings are taken once, from a sample of the image, and held for all tiles."""
+        sample = sample_of(image)
+        overall = self._run(sample)
+        held = overall.get("pooled")
+        for tile in chain(*tiles):
+            pixels = tile.cut(image)
+            is_sample = pixels.shape == sample.shape == image.shape
+            logits = (overall if is_sample else self._run(pixels, held))["logits"]
+            for axes in (FLIPS[name] for name in self.card.flips):
+                mirrored = self._run(np.flip(pixels, axes), held)["logits"]
+                logits = logits + np.flip(mirrored, [axis + 1 for axis in axes])
+            yield tile, logits
+
+    def _boxes(self, image: np.ndarray, tile: Tile) -> Found:
+        dense, card = self._run(tile.cut(image)), self.card
+        return tile_boxes(tile, dense["scores"], dense["boxes"], card.score_threshold, card.nms_iou)
+
+    def _run(self, pixels: np.ndarray, held: np.ndarray | None = None) -> dict[str, np.ndarray]:
+        pixels = np.ascontiguousarray(pixels)
         rgb = cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB) if pixels.ndim == 2 else pixels
-        return self.network(np.ascontiguousarray(rgb), held)
-
-    def _add_flips(
-        self, logits: np.ndarray, pixels: np.ndarray, held: np.ndarray | None
-    ) -> np.ndarray:
-        for axes in map(FLIPS.__getitem__, self.card.flips):
-            mirrored = self.run(np.flip(pixels, axes), held)["logits"]
-            logits = logits + np.flip(mirrored, [axis + 1 for axis in axes])
-        return logits
+        return self.network(rgb, held)
 
 
-def rescale(image: np.ndarray, factor: float) -> np.ndarray:
+def _rescale(image: np.ndarray, factor: float) -> np.ndarray:
     if factor == 1:
         return image
     size = [max(1, int(length * factor + 0.5)) for length in image.shape[1::-1]]

@@ -6,13 +6,14 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-import yaml
 from numpy.random import Generator
 from tqdm import tqdm
 
 from mmmetallo.errors import InputError
 from mmmetallo.files import write_text
 from mmmetallo.imaging import is_litter, write_image
+from mmmetallo.labels import write_labelme
+from mmmetallo.labels.declaration import DECLARATION_NAME, Declaration, write_declaration
 from mmmetallo.synth.carbides import generate_carbides
 from mmmetallo.synth.phases import PHASES, generate_phases
 
@@ -49,8 +50,8 @@ def write_dataset(
         for index, split in enumerate(tqdm(splits, unit="image", delay=2, disable=None)):
             rng = np.random.default_rng([seed, index])
             write_sample(staging / split, f"generated_{seed}_{index:05}", rng, size)
-        declaration = {"format_version": 1, "background": "matrix", "classes": list(classes)}
-        write_text(staging / "labels.yaml", yaml.safe_dump(declaration, sort_keys=False))
+        declaration = Declaration(staging / DECLARATION_NAME, classes=classes)
+        write_declaration(declaration.path, declaration)
         write_text(staging / STAMP, _digest(staging))
         _refuse_other_data(directory)  # some may have arrived in the meantime
         for entry in sorted(staging.iterdir()):
@@ -66,8 +67,6 @@ def _write_carbides(folder: Path, name: str, rng: Generator, size: int) -> None:
 
 
 def _write_phases(folder: Path, name: str, rng: Generator, size: int) -> None:
-    from mmmetallo.labels import write_labelme
-
     image, boxes, classes = generate_phases(rng, size)
     path = folder / f"{name}.png"
     write_image(path, image)
