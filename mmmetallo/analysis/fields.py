@@ -2,6 +2,7 @@
 
 import os
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -31,10 +32,11 @@ def list_fields(
     folders = [(path if path.is_dir() else path.parent).parts for path in inputs]
     root = os.path.commonprefix(folders)  # noqa: RUF071  (on parts; empty across Windows drives)
     files = [PurePosixPath(*map(_text, image.parts[len(root) :])) for image in images]
+    top = _text(root[-1]) if root else ""
+    if any(str(file.parent) == top for file in files):
+        top += " (top folder)"
     stems = [str(file.with_suffix("")) for file in files]
-    sharing: dict[str, int] = {}
-    for stem in map(_fold, stems):
-        sharing[stem] = sharing.get(stem, 0) + 1
+    sharing = Counter(map(_fold, stems))
     # Plain stems are reserved first, so that a made-up one never takes another image's.
     taken = set(sharing)
 
@@ -45,7 +47,7 @@ def list_fields(
         except InputError as error:
             failed[str(file)] = reason(error, image)
             continue
-        specimen = str(file.parent) if file.parent.name else _text(root[-1])
+        specimen = str(file.parent) if file.parent.name else top
         base = stem if sharing[_fold(stem)] == 1 else f"{stem}_{file.suffix[1:]}"
         for page in range(pages):
             own = f"{base}_page{page + 1}" if pages > 1 else base

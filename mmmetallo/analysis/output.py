@@ -36,19 +36,25 @@ class OutputFolder:
             with suppress(*_DAMAGED):
                 self._receipts[path] = load_receipt(path)
 
-    def claim(self, fields: Sequence[Field], inputs: Sequence[Path]) -> None:
-        """Refuse the folder if writing there would lose anything, else clear it for this run."""
+    @contextmanager
+    def writing(self, fields: Sequence[Field], inputs: Sequence[Path]) -> Iterator[dict[str, Path]]:
+        """Take the folder for a run, unless that would lose anything.
+
+        Yields where to write each of RESULTS. They appear after the block, summary.json last.
+        """
         self._check(fields, inputs)
-        self._records.mkdir(parents=True, exist_ok=True)
-        self._previous.mkdir(exist_ok=True)
-        for name in RESULTS:
-            if (self.root / name).exists():
-                (self.root / name).replace(self._previous / name)
-        folders = [self.root / name for name in (STATE, *FOLDERS)]
-        for partial in [path for folder in folders for path in folder.rglob(".partial-*")]:
-            partial.unlink()
-        for path in self._receipts.keys() - {self.record_path(field) for field in fields}:
-            self.discard(path)
+        try:
+            self._clear(fields)
+            yield {name: self._records / name for name in RESULTS}
+            for name in reversed(RESULTS):
+                (self._records / name).replace(self.root / name)
+        except OSError as error:
+            raise InputError(
+                f"{self.root}: cannot write the results ({error}). Check the free space and the"
+                " permissions, close any of them that is open, and run again: finished fields"
+                " are kept."
+            ) from error
+        shutil.rmtree(self._previous)
 
     def record_path(self, field: Field) -> Path:
         return self._records / f"{hashlib.sha256(field.stem.encode()).hexdigest()[:32]}.npz"
@@ -71,7 +77,7 @@ class OutputFolder:
         """Write the receipt before the files appear, so that none is ever taken for the user's."""
         path = self.record_path(field)
         self.discard(path)
-        files = {}
+        files: dict[str, str | None] = {}
         with ExitStack() as staged:
             for name, write in writers.items():
                 if self._is_correction(name):
@@ -86,8 +92,10 @@ class OutputFolder:
 
     def discard(self, record_path: Path) -> None:
         """Delete a field's record, and those of its files that the user has not edited."""
-        for name, digest in self._receipts.pop(record_path, {"files": {}})["files"].items():
-            if self._is_intact(name, digest):
+        files = self._receipts.pop(record_path, {"files": {}})["files"]
+        for name in sorted(files):  # a LabelMe file before its picture, which a correction keeps
+            is_needed = name.endswith(".png") and self._is_correction(name)
+            if self._is_intact(name, files[name]) and not is_needed:
                 (self.root / name).unlink()
                 with suppress(OSError):  # stops at the first folder that is not empty
                     os.removedirs((self.root / name).parent)
@@ -98,16 +106,17 @@ class OutputFolder:
         name = f"labelme/{field.stem}.json"
         return name in files and not self._is_intact(name, files[name])
 
-    @contextmanager
-    def results(self) -> Iterator[dict[str, Path]]:
-        """Yield where to write each of RESULTS. They appear together, summary.json last."""
-        with ExitStack() as staged:
-            yield {
-                name: staged.enter_context(atomic_path(self._records / name)) for name in RESULTS
-            }
-        for name in reversed(RESULTS):
-            (self._records / name).replace(self.root / name)
-        shutil.rmtree(self._previous)
+    def _clear(self, fields: Sequence[Field]) -> None:
+        self._records.mkdir(parents=True, exist_ok=True)
+        self._previous.mkdir(exist_ok=True)
+        for name in RESULTS:
+            if (self.root / name).exists():
+                (self.root / name).replace(self._previous / name)
+        folders = [self.root / name for name in (STATE, *FOLDERS)]
+        for partial in [path for folder in folders for path in folder.rglob(".partial-*")]:
+            partial.unlink()
+        for path in self._receipts.keys() - {self.record_path(field) for field in fields}:
+            self.discard(path)
 
     def _check(self, fields: Sequence[Field], inputs: Sequence[Path]) -> None:
         advice = "Give --out another folder."
@@ -137,7 +146,9 @@ class OutputFolder:
         return inside and path.is_file() and file_digest(path) == digest
 
     def _is_correction(self, name: str) -> bool:
-        return name.endswith(".json") and (self.root / name).exists()
+        """Whether this is a LabelMe file that is already there, or the picture of one."""
+        path = self.root / name
+        return name.startswith("labelme/") and path.exists() and path.with_suffix(".json").exists()
 
     def _set_aside(self, name: str) -> None:
         """Keep an edited picture, which has to make way for the one that the tables describe."""

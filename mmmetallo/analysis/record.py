@@ -51,13 +51,15 @@ def measure_field(
         if not valid.any():
             raise InputError("all of its pixels are declared as ignored. Leave it out.")
 
-    tables, totals = [], {}
+    tables = []
+    totals: dict[str, dict[str, Any]] = {}
     for index, name in enumerate(classes):
         if found.mask is not None:
             mask = found.mask == index + 1
             table = measure_particles(mask, valid=valid)
             totals[name] = {"chords": count_interceptions(mask, valid)}
         else:
+            assert found.boxes is not None and found.scores is not None
             own = found.box_classes == index
             table = {"score": found.scores[own], **measure_boxes(found.boxes[own], shape)}
             totals[name] = {"covered_px": covered_pixels(found.boxes[own], shape)}
@@ -87,12 +89,13 @@ def save_record(path: Path, record: Record, receipt: dict[str, Any]) -> None:
     """Store arrays and JSON, never pickles: a results folder may come from anyone."""
     numbers = {key: column for key, column in record.objects.items() if column.dtype != object}
     counts = [int(np.count_nonzero(record.objects["class"] == name)) for name in record.totals]
+    layout = [(key, column.dtype) for key, column in numbers.items()]
     with atomic_path(path) as partial:
         np.savez(
             partial,
             receipt=json.dumps(receipt),
             about=json.dumps([record.facts, record.totals, counts]),
-            objects=np.rec.fromarrays(list(numbers.values()), names=list(numbers)),
+            objects=np.rec.fromarrays(numbers.values(), dtype=layout),
             original=np.frombuffer(record.pictures.original, np.uint8),
             overlay=np.frombuffer(record.pictures.overlay, np.uint8),
         )

@@ -18,6 +18,8 @@ from mmmetallo.analysis.sources import Observation, Source
 from mmmetallo.analysis.summary import MAX_LABELME_OBJECTS, Findings
 from mmmetallo.errors import InputError
 from mmmetallo.imaging import IMAGE_SUFFIXES, find_images, write_image
+from mmmetallo.labels import write_labelme
+from mmmetallo.labels.names import natural_order
 from mmmetallo.report.page import write_page
 from mmmetallo.report.pictures import write_overlay
 from mmmetallo.report.tables import open_table, write_columns, write_rows
@@ -44,12 +46,10 @@ def run_analysis(
     method = source.prepare(fields)
     settings.check_classes(method["classes"], boxes=method["task"] == "detection")
     folder = OutputFolder(out)
-    folder.claim(fields, [*inputs, scales.table] if scales.table else inputs)
-
     findings = Findings(method, settings, failed)
     measurer = _Measurer(source, method, settings, scales, folder)
-    records = {}
-    with folder.results() as paths:
+    records: dict[str, Path] = {}
+    with folder.writing(fields, [*inputs, scales.table] if scales.table else inputs) as paths:
         with open_table(paths["particles.csv"]) as particles:
             for field in progress(fields):
                 try:
@@ -83,7 +83,7 @@ def _find_fields(inputs: Sequence[Path]) -> tuple[list[Field], dict[str, str]]:
             f"{', '.join(map(str, inputs))}: no images found ({' '.join(IMAGE_SUFFIXES)})."
             " An earlier run's masks are read only if you name their folder."
         )
-    return list_fields(images, inputs)
+    return list_fields(sorted(images, key=lambda path: natural_order(path.as_posix())), inputs)
 
 
 class _Measurer:
@@ -132,8 +132,6 @@ class _Measurer:
         return record
 
     def _label_writers(self, field: Field, seen: Observation, objects: int) -> Writers:
-        from mmmetallo.labels import write_labelme
-
         writers: Writers = {}
         found, image_path = seen.found, field.path
         if found.mask is not None:

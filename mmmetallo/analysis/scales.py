@@ -49,7 +49,8 @@ def _match_table(path: Path, fields: Sequence[Field]) -> list[tuple[str, float]]
     for row in table.keys() - set(own_rows.values()):
         loose.setdefault(_loose_parts(row), {})[row] = table[row]
 
-    matched, claimed = [], {}
+    matched = []
+    claimed: dict[tuple[str, ...], str] = {}
     for field in fields:
         if own := own_rows[field.name]:
             matched.append((field.name, table[own]))

@@ -106,6 +106,9 @@ class Findings:
             )
         if overruled := _names(self.fields, "scale_overrules_file"):
             yield f"The given pixel size overrules another in the metadata of {_some(overruled)}."
+        chosen = self.method.get("particles", "auto")
+        if chosen != "auto" and self.fields and not _names(self.fields, "polarity"):
+            yield f"--particles {chosen} had no effect: the model took the images as they are."
         for specimen, fields in specimens.items():
             if {"bright", "dark"} <= {facts["polarity"] for facts in fields}:
                 yield (

@@ -85,7 +85,7 @@ def score_boxes(
     )
     totals = np.bincount(true_classes, minlength=num_classes)
     order = np.argsort(-scores, kind="stable")
-    ranked = {k: order[classes[order] == k] for k in np.flatnonzero(totals)}
+    ranked = {k: order[classes[order] == k] for k in range(num_classes) if totals[k]}
 
     def found_and_hit(k: int, threshold: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
         judged = ranked[k][outcomes[ranked[k], -1] != DIFFICULT]

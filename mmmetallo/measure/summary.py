@@ -32,7 +32,7 @@ def summarise_mask(
     mask: np.ndarray, valid: np.ndarray | None = None, pixel_size: float | None = None
 ) -> MaskSummary:
     """Summarise one class's binary mask within `valid`, whose edge counts as a border."""
-    mask = np.asarray(mask, bool)
+    mask, valid = np.asarray(mask, bool), None if valid is None else np.asarray(valid, bool)
     area = mask.size if valid is None else int(np.count_nonzero(valid))
     particles = measure_particles(mask, pixel_size, valid)
     tally = tally_particles(particles, area, count_interceptions(mask, valid), pixel_size)

@@ -46,7 +46,9 @@ def draw_pictures(
         shown[:rows] = 0
     else:
         shown[:rows] = cv2.resize(mask, (width, rows), interpolation=cv2.INTER_NEAREST_EXACT)
-    overlay = draw_mask(original, shown)
+    faded = original.copy()
+    faded[rows:] = faded[rows:] // 2 + 128  # so that the hatching shows on a black bar
+    overlay = draw_mask(faded, shown)
     if boxes is not None and box_classes is not None:
         overlay = draw_boxes(overlay, boxes * zoom, box_classes)
     return Pictures(_encode(original, _FINE), _encode(overlay, _FINE))
@@ -102,4 +104,4 @@ def _encode(image: np.ndarray, options: list[int]) -> bytes:
 
 def _decode(picture: bytes) -> np.ndarray:
     stored = cv2.imdecode(np.frombuffer(picture, np.uint8), cv2.IMREAD_COLOR)
-    return cv2.cvtColor(stored, cv2.COLOR_BGR2RGB)
+    return cv2.cvtColor(np.asarray(stored), cv2.COLOR_BGR2RGB)

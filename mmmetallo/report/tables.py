@@ -10,6 +10,7 @@ import numpy as np
 from mmmetallo.measure.particles import Table
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_NUMBER = "%.8g"
 _ROWS_AT_ONCE = 10_000
 
 
@@ -27,22 +28,28 @@ def write_rows(path: Path, rows: Sequence[dict[str, Any]]) -> None:
 
 
 def write_columns(file: TextIO, table: Table, header: bool) -> None:
-    """Append the rows of a table of columns."""
-    writer = csv.writer(file)
+    """Append a table of columns, with one format a row: `csv.writer` is too slow for millions."""
     if header:
-        writer.writerow(table)
-    for start in range(0, len(table["class"]), _ROWS_AT_ONCE):
-        cells = [_cells(column[start : start + _ROWS_AT_ONCE]) for column in table.values()]
-        writer.writerows(zip(*cells, strict=True))
-
-
-def _cells(column: np.ndarray) -> list:
-    return column.tolist() if column.dtype.kind in "biu" else list(map(_cell, column.tolist()))
+        csv.writer(file).writerow(table)
+    formats, columns = [], []
+    for column in table.values():
+        if column.dtype.kind == "f" and np.isnan(column).all():  # a unit that the field lacks
+            formats.append("")
+            continue
+        if column.dtype == object:
+            quoted = {text: '"' + _cell(text).replace('"', '""') + '"' for text in set(column)}
+            column = np.array([quoted[text] for text in column], object)
+        formats.append(_NUMBER if column.dtype.kind == "f" else "%s")
+        columns.append(column)
+    line = ",".join(formats) + "\r\n"
+    for start in range(0, len(columns[0]), _ROWS_AT_ONCE):
+        cells = (column[start : start + _ROWS_AT_ONCE].tolist() for column in columns)
+        file.write("".join([line % row for row in zip(*cells, strict=True)]))
 
 
 def _cell(value: Any) -> Any:
     if isinstance(value, float):
-        return f"{value:.8g}" if value == value else ""
+        return _NUMBER % value
     if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
         return f"'{value}"  # a spreadsheet would run it
     return value

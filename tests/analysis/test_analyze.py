@@ -168,10 +168,10 @@ def test_nothing_readable_still_gives_a_report(tmp_path):
 
 
 def test_a_formula_stays_text_in_the_tables(tmp_path, micrograph, read_csv):
-    micrograph(tmp_path / "=cmd().png")
+    micrograph(tmp_path / "=cmd(1,%s).png")
     analyze(tmp_path, tmp_path / "out")
     for name in ("fields.csv", "particles.csv"):
-        assert read_csv(tmp_path / "out" / name)[0]["image"] == "'=cmd().png"
+        assert read_csv(tmp_path / "out" / name)[0]["image"] == "'=cmd(1,%s).png"
 
 
 def test_mixed_polarity_is_pointed_out_and_can_be_overruled(tmp_path, micrograph):
@@ -206,3 +206,10 @@ def test_real_files_bring_their_scale_and_data_bar(tmp_path, real_data):
     (field,) = analyze(tmp_path).summary["fields"]
     assert field["pixel_size_um"] == pytest.approx(0.03914, rel=1e-3)
     assert (field["data_bar_rows"], field["scale_origin"]) == (38, "Olympus SIS metadata")
+
+
+def test_specimens_stay_apart_and_stand_in_natural_order(tmp_path, micrograph):
+    for name in ("10 h/a.png", "2 h/a.png", "a.png", "steel/a.png"):
+        micrograph(tmp_path / "steel" / name)
+    specimens = analyze(tmp_path / "steel").specimens["specimen"]
+    assert specimens.tolist() == ["2 h", "10 h", "steel (top folder)", "steel"]

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import tifffile
 
 import mmmetallo
 from mmmetallo.cli import main
@@ -144,7 +145,7 @@ mmmetallo.analyze(sys.argv[1], sys.argv[2], model="threshold", particles="dark")
 """
 
 
-@pytest.mark.parametrize("moment", [".npz", "b.png", "summary.json"])
+@pytest.mark.parametrize("moment", [".npz", "b.png", "report.html"])
 def test_a_killed_run_looks_unfinished_and_a_rerun_mends_it(images, out, moment):
     analyze(images, out)
     assert subprocess.run([sys.executable, "-c", KILLED, images, out, moment]).returncode == 9
@@ -177,3 +178,17 @@ def test_a_damaged_model_leaves_the_results_alone(images, out):
     with pytest.raises(InputError, match=r"model\.onnx"):
         mmmetallo.analyze(images, out, model=images / "model.onnx")
     assert contents(out) == before
+
+
+def test_a_corrected_page_keeps_its_picture(images, out, micrograph):
+    for count in (1, 2):
+        tifffile.imwrite(images / "stack.tif", micrograph(count=count), append=True)
+    analyze(images, out)
+    (out / "labelme/stack_page2.json").write_text("corrected")
+    analyze(images, out, particles="dark")
+    (images / "stack.tif").unlink()
+    analyze(images, out)
+    assert sorted(path.name for path in out.rglob("stack*")) == [
+        "stack_page2.json",
+        "stack_page2.png",
+    ]

@@ -127,3 +127,11 @@ def test_batches_do_not_change_the_result(monkeypatch):
     whole = measure_particles(mask)
     monkeypatch.setattr("mmmetallo.measure.runs.BATCH_RUNS", 7)
     np.testing.assert_equal(measure_particles(mask), whole)
+
+
+def test_the_layout_in_memory_does_not_matter():
+    mask = np.random.default_rng(0).random((30, 40)) > 0.6
+    valid = np.random.default_rng(1).random((30, 40)) > 0.05
+    views = mask.T[::-1], valid.T[::-1]
+    expected = measure_particles(views[0].copy(), valid=views[1].copy())
+    np.testing.assert_equal(measure_particles(views[0], valid=views[1]), expected)

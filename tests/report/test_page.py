@@ -154,6 +154,6 @@ def test_the_page_works_in_a_browser(tmp_path, segmentor):
         "decoded": [True] * 6,
         "overflows": False,
         "bar": pytest.approx(0.2, abs=0.005),
-        "enlarged": f"{specimen}/8.png",
+        "enlarged": f"{specimen}/30.png",
         "sorted": ["15.0 %", "10.0 %", "4.00 %"],
     }
