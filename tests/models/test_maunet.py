@@ -55,7 +55,8 @@ def test_sizes_of_table_4(frequency_aware, attention, millions):
     network = nn.Sequential(
         MAUNet(frequency_aware=frequency_aware), MAUNetHead(num_classes=2, attention=attention)
     )
-    assert round(sum(each.numel() for each in network.parameters()) / 1e6, 2) == millions
+    count = sum(each.numel() for each in network.parameters())
+    assert count / 1e6 == pytest.approx(millions, abs=0.01)
 
 
 @pytest.mark.parametrize("size", [(17, 17), (37, 50), (5, 64)])

@@ -1,0 +1,28 @@
+"""Mixed precision on whichever device is there."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+from mmengine.optim import OptimWrapper
+from torch import nn
+
+from mmmetallo.registry import OPTIM_WRAPPERS
+
+
+@OPTIM_WRAPPERS.register_module()
+class CpuAmpOptimWrapper(OptimWrapper):
+    """Runs the forward pass in bfloat16, which needs no loss scaling."""
+
+    @contextmanager
+    def optim_context(self, model: nn.Module) -> Iterator[None]:
+        with super().optim_context(model), torch.autocast("cpu", torch.bfloat16):
+            yield
+
+
+def mixed_precision_wrapper() -> str:
+    """The optimiser wrapper's type. A CPU without bfloat16 instructions is faster in float32."""
+    if torch.cuda.is_available():
+        return "AmpOptimWrapper"
+    has_bfloat16 = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)
+    return "mmmetallo.CpuAmpOptimWrapper" if has_bfloat16() else "OptimWrapper"

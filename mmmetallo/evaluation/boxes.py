@@ -1,0 +1,63 @@
+"""Metrics for detectors."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from mmengine.evaluator import BaseMetric
+
+from mmmetallo.measure.box_scores import BoxMatches, match_boxes, score_boxes
+from mmmetallo.registry import METRICS
+
+
+@METRICS.register_module()
+class BoxDiceMetric(BaseMetric):
+    """Eq 17 by class, F1 (the "Dice" of the paper's Table 5) and COCO's AP, with no cap on boxes.
+
+    All but AP count the boxes that reach `score_threshold`. With None it is the threshold of the
+    best mean F1, which tools/test.py takes from the validation set. As in mmdet's own configs,
+    `LoadAnnotations` must follow `Resize`, since predictions are in the original pixels.
+    """
+
+    default_prefix = "box"
+
+    def __init__(self, *, score_threshold: float | None = None, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.score_threshold = score_threshold
+
+    def process(self, data_batch: Any, data_samples: Sequence[dict]) -> None:
+        for sample in data_samples:
+            found = [sample["pred_instances"][key].cpu() for key in ("bboxes", "scores", "labels")]
+            labelled = [
+                sample[key] for key in ("gt_instances", "ignored_instances") if key in sample
+            ]
+            boxes, classes = (
+                np.concatenate([instances[key].cpu() for instances in labelled])
+                for key in ("bboxes", "labels")
+            )
+            difficult = np.arange(len(classes)) >= len(labelled[0]["labels"])
+            self.results.append(
+                match_boxes(
+                    *(column.double().numpy() for column in found), boxes, classes, difficult
+                )
+            )
+
+    def compute_metrics(self, results: list[BoxMatches]) -> dict[str, float]:
+        classes = self.dataset_meta["classes"]
+        scores = score_boxes(results, len(classes), self.score_threshold)
+        metrics = {
+            "mAP": scores.mean_ap,
+            "AP50": scores.mean_ap50,
+            "AP75": scores.mean_ap75,
+            "F1": np.nanmean(scores.f1),
+            "score_threshold": scores.score_threshold,
+        }
+        by_class = {
+            "precision": scores.precision,
+            "recall": scores.recall,
+            "F1": scores.f1,
+            "matched_dice": scores.matched_dice,
+        }
+        for index, name in enumerate(classes):
+            metrics |= {f"{key}_{name}": values[index] for key, values in by_class.items()}
+        return {key: float(value) for key, value in metrics.items()}
