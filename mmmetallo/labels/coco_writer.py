@@ -16,12 +16,12 @@ from mmmetallo.labels.shapes import Shape, ShapeLabels, clip, has_area
 def coco_annotations(sample: Sample) -> Iterator[dict]:
     """Drawn polygons stay polygons, the rest becomes run lengths. Category k + 1 is class k."""
     size = sample.size
-    is_drawn = isinstance(sample.labels, ShapeLabels) and all(
-        sample.indices[name] for name in sample.labels.names()
-    )  # with no background drawn over the objects
+    drawn = sample.labels.shapes if isinstance(sample.labels, ShapeLabels) else ()
+    # Where background is drawn over objects, only the mask tells what is left of them.
+    is_drawn = bool(drawn) and all(sample.indices[shape.name] for shape in drawn)
     shapes = [
         shape
-        for shape in (sample.labels.shapes if is_drawn else _regions(sample))
+        for shape in (drawn if is_drawn else _regions(sample))
         if sample.indices[shape.name] != IGNORED and has_area(clip(shape.box, size))
     ]
     labels = ShapeLabels(sample.labels.path, tuple(shapes))

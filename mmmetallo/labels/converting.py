@@ -78,7 +78,8 @@ def _file_names(samples: list[Sample]) -> dict[Sample, str]:
 
 def _write_coco(files: dict[Sample, str], classes: tuple[str, ...], folder: Path) -> None:
     has_splits = any(sample.split for sample in files)
-    images, annotations = defaultdict(list), defaultdict(list)
+    images: dict[str, list[dict]] = defaultdict(list)
+    annotations: dict[str, list[dict]] = defaultdict(list)
     for image_id, (sample, file) in enumerate(files.items(), 1):
         part = (sample.split or "train") if has_splits else "instances"
         height, width = sample.size

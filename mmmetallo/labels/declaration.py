@@ -40,8 +40,9 @@ class Declaration:
 
 
 def read_declaration(path: Path) -> Declaration:
+    text = read_text(path).replace("\N{NO-BREAK SPACE}", " ").expandtabs(4)  # as typed or pasted
     try:
-        entries = yaml.load(read_text(path), _TextLoader) or {}
+        entries = yaml.load(text, _TextLoader) or {}
     except (yaml.YAMLError, RecursionError) as error:
         cause = " ".join(str(error).replace('in "<unicode string>", ', "at ").split())
         raise LabelError(path, f"not valid YAML ({cause})", "Correct that line.") from None

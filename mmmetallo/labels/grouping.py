@@ -37,7 +37,7 @@ def listed_splits(
         for alias in aliases(name):
             by_alias[alias].append(name)
 
-    splits = {}
+    splits: dict[str, str] = {}
     for path in sorted(lists, key=lambda path: split_named(path.stem) != "train"):
         with noting(problems, path):
             lines = [line.strip() for line in read_text(path).splitlines() if line.strip()]

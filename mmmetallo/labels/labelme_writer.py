@@ -38,7 +38,7 @@ def write_labelme(
         for number, (points, index) in enumerate(zip(corners, box_classes, strict=True)):
             note = "" if scores is None else f"score {scores[number]:.2f}"
             shapes.append(_shape(classes[index], points, "rectangle") | {"description": note})
-    content = {
+    content: dict = {
         "version": _LABELME_VERSION,
         "flags": {},
         "imagePath": _link(Path(image_path), Path(path).parent),

@@ -164,7 +164,7 @@ def _rim_values(mask: StoredMask) -> int:
     """How many values fill no 3 x 3 square, as those along a smoothed edge do not."""
     positions = mask.relabel(list(range(len(mask.stored))))
     is_inside = cv2.morphologyEx(positions, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) == 0
-    return len(mask.stored) - np.count_nonzero(np.bincount(positions[is_inside]))
+    return len(mask.stored) - int(np.count_nonzero(np.bincount(positions[is_inside])))
 
 
 def _as_yaml(values: dict[str, Value]) -> str:

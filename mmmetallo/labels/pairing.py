@@ -113,7 +113,7 @@ def _stated_image(
         return None
     paths = [folder / stated]
     if annotation.format == "coco":
-        paths += [base / stated for base in folder.parents if base.is_relative_to(root)]
+        paths += [folder.parents[up] / stated for up in range(len(folder.parts) - len(root.parts))]
     else:
         paths.insert(0, folder / stated.name)
     for path in paths:

@@ -108,8 +108,8 @@ def _assemble(empty: LabelledSet, fits: list[Fit], files: list[Path]) -> Labelle
 
 def _settle_classes(
     fits: list[Fit], declared: Declaration, problems: list[Problem]
-) -> tuple[Declaration, list[MaskLabels] | list[ShapeLabels], dict[str, int]]:
-    labels: list[MaskLabels] | list[ShapeLabels]
+) -> tuple[Declaration, list[MaskLabels | ShapeLabels], dict[str, int]]:
+    labels: list[MaskLabels | ShapeLabels]
     if masks := [(fit.labels, fit.field) for fit in fits if isinstance(fit.labels, Path)]:
         declared, coding = settle_mask_classes(masks, declared, problems)
         labels = [MaskLabels(path, field, coding) for path, field in masks]

@@ -76,7 +76,7 @@ class Bitmap:
     png: str  # in base64
 
     def fill(self, window: Window) -> np.ndarray:
-        pixels = np.atleast_3d(read_raw(base64.b64decode(self.png))[0]).any(2)
+        pixels = np.atleast_3d(read_raw(base64.b64decode(self.png))[0]).max(2) > 0
         return _place(pixels, self.box[0], self.box[1], window)
 
 

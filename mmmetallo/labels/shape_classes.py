@@ -26,7 +26,7 @@ def settle_shape_classes(
     reserved[class_key(IGNORE)] = IGNORED
     # The commonest spelling names a class; of equally common ones, that in lower case.
     found = {
-        key: max(names, key=lambda name: (names[name], name.strip())).strip()
+        key: " ".join(max(names, key=lambda name: (names[name], name.strip())).split())
         for key, names in spellings.items()
         if key not in reserved
     }

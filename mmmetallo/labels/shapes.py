@@ -1,6 +1,7 @@
 """Labels given as drawn objects, in the form that LabelMe, COCO and VOC all come to."""
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,6 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from mmmetallo.labels.regions import Box, Polygon, Region, Window
+
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,8 @@ def has_area(box: Box) -> bool:
 def class_name(entry: object) -> str:
     if not isinstance(entry, str | int) or not str(entry).strip():
         raise ValueError("its class has no name")
+    if _CONTROL_CHARACTER.search(str(entry)):
+        raise ValueError(f"its class {entry!r} has a control character")
     return str(entry)
 
 

@@ -95,3 +95,9 @@ def test_a_class_that_the_model_lacks(folder, stored, declaration, model):
     folder.declare(declaration)
     with pytest.raises(InputError, match="the model has no class"):
         folder.sound().with_classes(model, "matrix")
+
+
+def test_tabs_and_pasted_spaces(folder):
+    folder.masked("a", 0, 9)
+    folder.declare("\ufeffclasses:\r\n\tpore:\xa09\r\n")
+    assert folder.sound().classes == ("pore",)

@@ -237,3 +237,10 @@ def test_written_boxes_read_back_after_the_folder_has_moved(folder):
     moved = shutil.move(folder.root, folder.root.with_name("moved"))
     found, classes, _ = read_labelled(moved / "labelme").samples[0].read_boxes()
     assert (found == boxes).all() and classes.tolist() == [1, 0]
+
+
+def test_odd_characters_in_a_class_name(folder):
+    folder.boxed("a", "upper\xa0bainite")
+    assert folder.read().classes == ("upper bainite",)
+    folder.boxed("a", "pore\0")
+    assert "control character" in folder.only_problem(fatal=True)
