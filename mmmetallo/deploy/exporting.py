@@ -49,8 +49,8 @@ def export(
     if out.exists() and CARD_KEY.encode() not in out.read_bytes():
         raise InputError(f"{out} exists and is not an exported model. Choose another name.")
     examples = find_images(map(Path, images))
-    if images and len(examples) < 2:
-        raise InputError(f"There are fewer than two images in {images[0]}. Name more, or none.")
+    if images and not examples:
+        raise InputError(f"There are no images in {images[0]}. Name the training images.")
     trained = load_run(Path(run), Path(config) if config else None)
     card = card_of(trained, examples, **card_fields)
     graph = TileGraph(trained)

@@ -28,15 +28,18 @@ class TileGraph(nn.Module):
         # Pipelines load BGR, which the preprocessor may turn into RGB.
         flags = ("channel_conversion", "_channel_conversion")  # mmseg's and mmengine's
         self.takes_rgb = any(getattr(preprocessor, flag, False) for flag in flags)
-        self.register_buffer("mean", getattr(preprocessor, "mean", torch.tensor(0.0)))
-        self.register_buffer("std", getattr(preprocessor, "std", torch.tensor(1.0)))
+        mean, std = getattr(preprocessor, "mean", 0), getattr(preprocessor, "std", 1)
+        self.register_buffer("mean", (torch.zeros(3, 1, 1) + mean).flatten())
+        self.register_buffer("variance", (torch.ones(3, 1, 1) * std**2).flatten())
         self.multiple = self._size_multiple(run)
         self.eval()
 
     def forward(self, image: Tensor, held: Tensor | None = None) -> dict[str, Tensor]:
         height, width = image.shape[:2]
         batch = image.float()[None].permute(0, 3, 1, 2)
-        batch = ((batch if self.takes_rgb else batch[:, [2, 1, 0]]) - self.mean) / self.std
+        batch = batch if self.takes_rgb else batch[:, [2, 1, 0]]
+        # ONNX Runtime is several times faster at this than at a subtraction and a division.
+        batch = F.batch_norm(batch, self.mean, self.variance, eps=1e-12)
         if self.multiple > 1:
             right, bottom = (self.multiple - 1 - (n - 1) % self.multiple for n in (width, height))
             mode = "replicate" if self.is_segmentor else "constant"

@@ -15,7 +15,7 @@ SCOPE = re.compile(r"^(mmdet|mmseg|mmmetallo)\.")
 # Types that are looked up by name outside the registries.
 OTHER_TYPES = {"nms", "soft_nms", "RoIAlign"}
 # Needed only in training. These are the keys that name files and downloads.
-TRAINING_KEYS = {"init_cfg", "train_cfg", "class_weight", "teacher_ckpt"}
+TRAINING_KEYS = {"init_cfg", "pretrained", "train_cfg", "class_weight", "teacher_ckpt"}
 
 
 def parse_config(text: str) -> dict[str, Any]:
@@ -61,11 +61,14 @@ def for_inference(part: Any) -> Any:
     """A model's config without what would read or download other weights."""
     if isinstance(part, dict):
         return {
-            key: (False if value is True else None) if key == "pretrained" else for_inference(value)
+            key: _switched_off(value) if key in TRAINING_KEYS else for_inference(value)
             for key, value in part.items()
-            if key not in TRAINING_KEYS
         }
     return type(part)(map(for_inference, part)) if isinstance(part, list | tuple) else part
+
+
+def _switched_off(value: Any) -> bool | None:
+    return False if isinstance(value, bool) else None
 
 
 def check_inert(part: Any, registered: Container[str], key: str = "") -> None:

@@ -29,8 +29,6 @@ DYNAMIC_AXES = {
 
 def trace(graph: TileGraph) -> onnx.ModelProto:
     image = torch.zeros(160, 192, 3, dtype=torch.uint8)
-    outputs = graph(image)
-    inputs = {"image": image} | ({"held": outputs["pooled"]} if "pooled" in outputs else {})
     # The TorchScript tracer is the one exporter that every supported torch has.
     has_two = "dynamo" in inspect.signature(torch.onnx.export).parameters
     deformable = [module for module in graph.modules() if isinstance(module, DeformConv2dPack)]
@@ -39,6 +37,8 @@ def trace(graph: TileGraph) -> onnx.ModelProto:
     buffer = io.BytesIO()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about shapes taken as constant, which export checks
+        outputs = graph(image)
+        inputs = {"image": image} | ({"held": outputs["pooled"]} if "pooled" in outputs else {})
         torch.onnx.export(
             graph,
             tuple(inputs.values()),

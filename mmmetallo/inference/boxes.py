@@ -1,5 +1,6 @@
 """From the dense predictions of tiles to one list of boxes."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import cv2
@@ -8,7 +9,7 @@ import numpy as np
 from mmmetallo.inference.tiling import Tile
 
 SAME_OBJECT_IOU = 0.4  # of two tiles' boxes, within the area that both tiles see
-BAND_ASPECT = 4
+PIECE_ASPECT, BAND_ASPECT = 2, 3.5  # to be joined, both boxes need the first, and one the second
 BAND_ALIGNMENT = 0.6  # IoU of two pieces' extents across the band
 
 
@@ -51,9 +52,10 @@ def stitch_boxes(tiles: list[list[Tile]], by_tile: dict[Tile, Found]) -> Found:
 
     links = []
     for axis, lines in enumerate([tiles, zip(*tiles, strict=True)]):
-        for before, after in (pair for line in lines for pair in zip(line, line[1:], strict=False)):
+        for before, after in (pair for line in lines for pair in pairwise(line)):
             shared = (*after.window[:2], *before.window[2:])
-            pairs = _match(by_tile[before], by_tile[after], shared) + [first[before], first[after]]
+            pairs = _match(by_tile[before], by_tile[after], shared)
+            pairs += [first[before], first[after]]
             ends, starts, edge = (pairs[:, 0], axis + 2), (pairs[:, 1], axis), after.core[axis]
             found.boxes[ends] = found.boxes[ends].clip(max=edge)
             found.boxes[starts] = found.boxes[starts].clip(min=edge)
@@ -87,7 +89,8 @@ def _band_pieces(found: Found, axis: int) -> np.ndarray:
     """
     start, end = found.boxes[:, axis], found.boxes[:, axis + 2]
     low, high = found.boxes[:, 1 - axis], found.boxes[:, 3 - axis]
-    slender = np.flatnonzero(end - start >= BAND_ASPECT * (high - low))
+    is_band = end - start >= BAND_ASPECT * (high - low)
+    slender = np.flatnonzero(end - start >= PIECE_ASPECT * (high - low))
     slender = slender[np.argsort(low[slender])]
     reach = np.searchsorted(low[slender], high[slender])
     pairs = [np.empty((0, 2), int)]
@@ -96,7 +99,8 @@ def _band_pieces(found: Found, axis: int) -> np.ndarray:
         common = np.minimum(high[near], high[piece]) - low[near]
         aligned = common > BAND_ALIGNMENT * (np.maximum(high[near], high[piece]) - low[piece])
         overlapping = (start[near] < end[piece]) & (start[piece] < end[near])
-        near = near[aligned & overlapping & (found.classes[near] == found.classes[piece])]
+        alike = found.classes[near] == found.classes[piece]
+        near = near[aligned & overlapping & alike & (is_band[near] | is_band[piece])]
         pairs.append(np.column_stack([np.full_like(near, piece), near]))
     return np.concatenate(pairs)
 

@@ -69,7 +69,7 @@ def _view(grey: np.ndarray, rng: Generator) -> np.ndarray:
 
 
 def fit_reference(images: Iterable[np.ndarray], views: int) -> dict:
-    """A card's `familiarity`, from so many `views` of each of at least two images.
+    """A card's `familiarity`, from so many `views` of each image.
 
     The limit on the Mahalanobis distance comes from leaving out one image at a time.
     """
@@ -78,6 +78,8 @@ def fit_reference(images: Iterable[np.ndarray], views: int) -> dict:
         np.array([traits_of(_view(grey, rng)) for _ in range(views)])
         for grey in map(to_grey, images)
     ]
+    if len(groups) == 1:
+        groups = np.array_split(groups[0], 2)
     held_out = [
         _distance(_gaussian(np.vstack(groups[:index] + groups[index + 1 :])), group)
         for index, group in enumerate(groups)

@@ -103,9 +103,13 @@ def _starts(values: np.ndarray, flat: np.ndarray) -> Iterator[np.ndarray]:
 
 
 def _polynomials(height: int, width: int) -> np.ndarray:
-    ys, xs = (legvander(np.linspace(-1, 1, length), LIGHT_DEGREE).T for length in (height, width))
-    degrees = [(i, j) for i in range(LIGHT_DEGREE + 1) for j in range(LIGHT_DEGREE + 1 - i)]
-    return np.column_stack([np.outer(ys[i], xs[j]).ravel() for i, j in degrees])
+    """A column a term. Small images get fewer, or the light could stand in for a particle."""
+    ys, xs = (
+        legvander(np.linspace(-1, 1, length), min(LIGHT_DEGREE, length // 24)).T
+        for length in (height, width)
+    )
+    pairs = ((y, x) for degree, y in enumerate(ys) for x in xs[: LIGHT_DEGREE + 1 - degree])
+    return np.column_stack([np.outer(y, x).ravel() for y, x in pairs])
 
 
 def _solve(terms: np.ndarray, values: np.ndarray) -> np.ndarray:

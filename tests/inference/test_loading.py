@@ -1,0 +1,69 @@
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from mmmetallo.errors import InputError
+from mmmetallo.inference import ModelCard, load_model, loading
+
+# Marks what is brighter than half of the brightest pixel, which it finds by a global pooling.
+SAMPLE = Path(__file__).with_name("samples") / "format_1.onnx"
+
+
+def test_format_1_is_read_and_its_pooling_is_held_across_tiles():
+    model = load_model(SAMPLE)
+    assert (model.card.classes, model.card.tile_size) == (("carbide",), 128)
+    image = np.full((300, 500), 40, np.uint8)  # in a tile by itself, this would be the brightest
+    image[20:50, 30:70] = 200
+    for polarity, given in {"bright": image, "dark": 255 - image}.items():
+        found = model.predict(given)
+        assert found.polarity == polarity
+        np.testing.assert_array_equal(found.mask, image == 200)
+
+
+def test_a_run_uses_its_export_without_torch(tmp_path):
+    shutil.copy(SAMPLE, tmp_path / "model.onnx")
+    script = (
+        "import sys; from mmmetallo.inference import load_model;"
+        "print(load_model(sys.argv[1]).card.classes, 'torch' in sys.modules)"
+    )
+    output = subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True)
+    assert output.strip() == "('carbide',) False"
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda content: b"", "no model card"),
+        (lambda content: content[:300], "no model card"),
+        (lambda content: content[:-9], "damaged"),
+        (lambda content: content.replace(b"ReduceMax", b"ReduceMin"), "damaged"),
+        (lambda content: content.replace(b'_version":1', b'_version":2'), "format version 2"),
+    ],
+)
+def test_spoilt_files_are_named(tmp_path, spoil, message):
+    path = tmp_path / "spoilt.onnx"
+    path.write_bytes(spoil(SAMPLE.read_bytes()))
+    with pytest.raises(InputError, match=f"spoilt.onnx.*{message}"):
+        load_model(path)
+
+
+def test_an_unknown_name_lists_the_choices():
+    with pytest.raises(InputError, match="carbides, threshold"):
+        load_model("carbide")
+
+
+def test_a_checkpoint_on_the_base_install_says_what_to_install(tmp_path, monkeypatch):
+    monkeypatch.setattr(loading, "find_spec", lambda name: None)
+    (tmp_path / "last.pth").touch()
+    with pytest.raises(InputError, match=r"mmmetallo\[train\]"):
+        load_model(tmp_path / "last.pth")
+
+
+@pytest.mark.parametrize("bad", [{"tile_size": 100}, {"input_scale": 0}, {"flips": ("up",)}])
+def test_cards_check_their_values(bad):
+    with pytest.raises(ValueError, match=next(iter(bad))):
+        ModelCard("segmentation", ("carbide",), **bad)
