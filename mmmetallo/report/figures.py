@@ -110,4 +110,5 @@ def _decimals(value: float, digits: int) -> int:
 
 
 def _rounded(value: float, decimals: int) -> str:
-    return f"{round(value, decimals):,.{max(decimals, 0)}f}"
+    rounded = round(value, decimals) or 0  # never -0
+    return f"{rounded:,.{max(decimals, 0)}f}"

@@ -2,6 +2,7 @@
 
 import base64
 import datetime
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -85,8 +86,9 @@ def _class_section(
     groups = []
     for unit in ("um", "px"):
         alike = [result for result in results if result["unit"] == unit]
-        for start in range(0, len(alike), SIDE_BY_SIDE):
-            group = alike[start : start + SIDE_BY_SIDE]
+        parts = math.ceil(len(alike) / SIDE_BY_SIDE)
+        for part in range(parts):
+            group = alike[len(alike) * part // parts : len(alike) * (part + 1) // parts]
             fields = [tallies[result["specimen"], name] for result in group]
             sizes, roundness = plots.size_histogram(fields), plots.roundness_histogram(fields)
             groups.append({"results": group, "sizes": sizes, "roundness": roundness})

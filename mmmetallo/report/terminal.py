@@ -20,8 +20,8 @@ def describe(summary: dict[str, Any]) -> Iterator[str]:
             yield f"Particles were taken as {polarity} in {plural(count, 'field')}."
     if doubted := [field for field in fields if field["unfamiliar"]]:
         yield (
-            f"WARNING: {len(doubted)} of {plural(len(fields), 'field')} unlike the model's training"
-            f" data. Check the overlays. {doubted[0]['image']}: {doubted[0]['unfamiliar']}"
+            f"WARNING: the model finds {len(doubted)} of {plural(len(fields), 'field')} unfamiliar."
+            f" Check the overlays. {doubted[0]['image']}: {doubted[0]['unfamiliar']}"
         )
     for result in summary["results"]:
         yield f"{result['specimen']}, {result['class']}, {plural(result['fields'], 'field')}:"

@@ -14,6 +14,7 @@ from mmmetallo.report.plots import linear_axis
         ({"area_fraction": 0.0000123}, "0.00123 %"),
         ({"area_fraction": 0.0}, "0 %"),
         ({"density_per_mm2": 1974777.5}, "1,970,000 /mm²"),
+        ({"degree_of_orientation": -0.001}, "0.00"),
         ({"count": 123456}, "123,456"),
         ({"d50_um": None}, "\N{EN DASH}"),
     ],
