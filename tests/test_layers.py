@@ -25,6 +25,7 @@ TORCH_FREE = {
     "inference": ["imaging"],
     "report": ["measure"],
     "analysis": ["labels", "inference", "report"],
+    "scoring": ["labels", "inference", "measure"],
 }
 ON_TORCH = {
     "registry": [],
@@ -35,7 +36,7 @@ ON_TORCH = {
     "evaluation": ["compat", "measure"],
     "engine": ["models", "datasets", "evaluation"],
     "deploy": ["models", "datasets", "evaluation", "inference", "synth"],
-    "training": ["engine", "deploy", "analysis"],
+    "training": ["engine", "deploy", "analysis", "scoring"],
 }
 LAYERS = TORCH_FREE | ON_TORCH
 # The front doors reach everything, but only once they are called.

@@ -103,13 +103,13 @@ def _focal_loss(
 
 
 def sigmoid_focal_loss_forward(
-    logits: Tensor, labels: Tensor, class_weights: Tensor, output: Tensor, **options: float
+    logits: Tensor, labels: Tensor, class_weights: Tensor, output: Tensor, **options: Any
 ) -> None:
     output.copy_(_focal_loss(logits, labels, class_weights, **options))
 
 
 def sigmoid_focal_loss_backward(
-    logits: Tensor, labels: Tensor, class_weights: Tensor, grad_logits: Tensor, **options: float
+    logits: Tensor, labels: Tensor, class_weights: Tensor, grad_logits: Tensor, **options: Any
 ) -> None:
     loss = partial(_focal_loss, labels=labels, class_weights=class_weights, **options)
     _backpropagate(loss, torch.ones_like(logits), (logits, grad_logits))
@@ -118,7 +118,7 @@ def sigmoid_focal_loss_backward(
 # Deformable convolution v1
 
 
-def _deform(x: Tensor, offset: Tensor, weight: Tensor, **options: int) -> Tensor:
+def _deform(x: Tensor, offset: Tensor, weight: Tensor, **options: Any) -> Tensor:
     stride, padding, dilation = (
         (options[f"{name}H"], options[f"{name}W"]) for name in ("d", "pad", "dilation")
     )
@@ -126,7 +126,7 @@ def _deform(x: Tensor, offset: Tensor, weight: Tensor, **options: int) -> Tensor
 
 
 def deform_conv_forward(
-    x: Tensor, weight: Tensor, offset: Tensor, output: Tensor, *_buffers: Tensor, **options: int
+    x: Tensor, weight: Tensor, offset: Tensor, output: Tensor, *_buffers: Tensor, **options: Any
 ) -> None:
     output.copy_(_deform(x, offset, weight, **options))
 
@@ -139,7 +139,7 @@ def deform_conv_backward_input(
     grad_offset: Tensor,
     weight: Tensor,
     _buffer: Tensor,
-    **options: int,
+    **options: Any,
 ) -> None:
     deform = partial(_deform, weight=weight.detach(), **options)
     _backpropagate(deform, grad_output, (x, grad_x), (offset, grad_offset))
@@ -151,7 +151,7 @@ def deform_conv_backward_parameters(
     grad_output: Tensor,
     grad_weight: Tensor,
     *_buffers: Tensor,
-    **options: int,
+    **options: Any,
 ) -> None:
     # Linear in the weight, which mmcv does not pass: take the gradient at these zeros.
     deform = partial(_deform, x.detach(), offset.detach(), **options)
@@ -161,7 +161,7 @@ def deform_conv_backward_parameters(
 # Deformable convolution v2
 
 
-def _modulated(x: Tensor, weight: Tensor, offset: Tensor, mask: Tensor, **options: int) -> Tensor:
+def _modulated(x: Tensor, weight: Tensor, offset: Tensor, mask: Tensor, **options: Any) -> Tensor:
     stride, padding, dilation = (
         (options[f"{name}_h"], options[f"{name}_w"]) for name in ("stride", "pad", "dilation")
     )
@@ -177,7 +177,7 @@ def modulated_deform_conv_forward(
     mask: Tensor,
     output: Tensor,
     _columns: Tensor,
-    **options: int,
+    **options: Any,
 ) -> None:
     output.copy_(_modulated(x, weight, offset, mask, **options))
     if options["with_bias"]:
@@ -198,7 +198,7 @@ def modulated_deform_conv_backward(
     grad_offset: Tensor,
     grad_mask: Tensor,
     grad_output: Tensor,
-    **options: int,
+    **options: Any,
 ) -> None:
     pairs = (x, grad_x), (weight, grad_weight), (offset, grad_offset), (mask, grad_mask)
     _backpropagate(partial(_modulated, **options), grad_output, *pairs)

@@ -87,7 +87,7 @@ class Unpickler(pickle._Unpickler):
         else:
             raise ForbiddenContent(f"a change to {target!r}")
 
-    dispatch: ClassVar = {**pickle._Unpickler.dispatch, pickle.BUILD[0]: load_build}
+    dispatch: ClassVar[dict[int, Any]] = {**pickle._Unpickler.dispatch, pickle.BUILD[0]: load_build}
 
 
 def load(file: IO[bytes], **options: Any) -> Any:

@@ -38,12 +38,7 @@ def deform_conv2d(
     it is zero, as in mmcv; torchvision takes it from the inner side.
     """
     dtype = torch.promote_types(input.dtype, torch.float32)
-    if torch.onnx.is_in_onnx_export():
-        convolve = _deform_for_export
-    elif input.device.type == "cpu":
-        convolve = _deform_on_cpu
-    else:
-        convolve = torchvision.ops.deform_conv2d
+    convolve = _deform_on_cpu if input.device.type == "cpu" else torchvision.ops.deform_conv2d
     with torch.autocast(input.device.type, enabled=False):
         output = convolve(
             input.to(dtype),
@@ -95,10 +90,9 @@ def _deform_on_cpu(
     # Like a plain convolution, take either memory format and answer in the same.
     planar = input.is_contiguous()
     pixels = _Transpose.apply(input.flatten(2)) if planar else input.permute(0, 2, 3, 1)
-    framed = F.pad(pixels.view(images, height, width, channels), (0, 0, 1, 1, 1, 1))
     bags = (taps, images * size[0] * size[1], offset_groups, 4)
     output = SampledConv.apply(
-        framed.reshape(-1, channels // offset_groups),
+        pixels.contiguous().view(-1, channels // offset_groups),
         rows.reshape(bags),
         shares.reshape(bags),
         weight.reshape(out_channels, group_channels, taps, 1),
@@ -107,40 +101,6 @@ def _deform_on_cpu(
         output = output + bias
     output = output.view(images, size[0] * size[1], out_channels)
     return (_Transpose.apply(output) if planar else output.mT).unflatten(2, size)
-
-
-def _deform_for_export(
-    input: Tensor,
-    offset: Tensor,
-    weight: Tensor,
-    bias: Tensor | None,
-    stride: tuple[int, int],
-    padding: tuple[int, int],
-    dilation: tuple[int, int],
-    mask: Tensor | None,
-) -> Tensor:
-    """The same in operators of ONNX opset 16, with the image's size left free."""
-    images, _, height, width = input.shape
-    out_channels, group_channels, kernel_h, kernel_w = map(int, weight.shape)
-    taps, size = kernel_h * kernel_w, offset.shape[2:]
-    channels, offset_groups = int(input.shape[1]), int(offset.shape[1]) // (2 * taps)
-    grid_y = _regular_grid(height, kernel_h, stride[0], padding[0], dilation[0])
-    grid_x = _regular_grid(width, kernel_w, stride[1], padding[1], dilation[1])
-    offset = offset.reshape(images * offset_groups, kernel_h, kernel_w, 2, *size)
-    y = offset[:, :, :, 0] + grid_y[:, None, :, None]
-    x = offset[:, :, :, 1] + grid_x[None, :, None, :]
-    grid = torch.stack([(2 * x + 1) / width - 1, (2 * y + 1) / height - 1], dim=-1)
-    samples = F.grid_sample(
-        input.reshape(images * offset_groups, channels // offset_groups, height, width),
-        grid.reshape(images * offset_groups, taps, -1, 2),
-        align_corners=False,
-    )
-    if mask is not None:
-        samples = samples * mask.reshape(images * offset_groups, 1, taps, -1)
-    kernel = weight.reshape(out_channels, group_channels, taps, 1)
-    samples = samples.reshape(images, channels, taps, -1)
-    output = F.conv2d(samples, kernel, bias, groups=channels // group_channels)
-    return output.reshape(images, out_channels, *size)
 
 
 class _Transpose(torch.autograd.Function):
@@ -165,25 +125,26 @@ def _regular_grid(size: int, kernel: int, stride: int, padding: int, dilation: i
 
 
 def _bilinear_corners(y: Tensor, x: Tensor, height: int, width: int) -> tuple[Tensor, Tensor]:
-    """The four table rows around each point of (..., N, Y, X, D), and each row's share.
-
-    The table lists the images framed with one pixel of zeros. A point that is outside, or is not a
-    number, is moved onto the frame's corner.
-    """
+    """The four table rows around each point of (..., N, Y, X, D), and each row's share."""
     images, _, _, offset_groups = y.shape[-4:]
-    inside = (y > -1) & (y < height) & (x > -1) & (x < width)
-    y, x = y.where(inside, -1.0), x.where(inside, -1.0)
-    top, left = y.detach().floor(), x.detach().floor()
-    down, right = y - top, x - left
-    up, back = 1 - down, 1 - right
-    shares = torch.stack([up * back, up * right, down * back, down * right], dim=-1)
+    first_line = torch.arange(images)[:, None, None, None] * height
+    (top, bottom), y_shares = _neighbours(y, height)
+    (left, right), x_shares = _neighbours(x, width)
+    lines = [(line + first_line) * (width * offset_groups) for line in (top, bottom)]
+    columns = [column * offset_groups + torch.arange(offset_groups) for column in (left, right)]
+    rows = [line + column for line in lines for column in columns]
+    shares = [y_share * x_share for y_share in y_shares for x_share in x_shares]
+    return torch.stack(rows, dim=-1), torch.stack(shares, dim=-1)
 
-    line = width + 2
-    first_line = torch.arange(images)[:, None, None, None] * (height + 2) + 1
-    top_left = ((top.long() + first_line) * line + left.long() + 1) * offset_groups
-    top_left += torch.arange(offset_groups)
-    rows = torch.stack([top_left + step * offset_groups for step in (0, 1, line, line + 1)], dim=-1)
-    return rows, shares
+
+def _neighbours(position: Tensor, size: int) -> tuple[list[Tensor], list[Tensor]]:
+    """The pixels on either side along one axis, and their shares, which are 0 off the image."""
+    # Comparisons fail for NaN, so that it too is moved to where both shares are 0.
+    position = position.where((position > -1) & (position < size), -1.0)
+    before = position.detach().floor()
+    fraction = position - before
+    pixels = [before.clamp(min=0).long(), (before + 1).clamp(max=size - 1).long()]
+    return pixels, [(1 - fraction) * (before >= 0), fraction * (before < size - 1)]
 
 
 def _check_shape(name: str, tensor: Tensor, expected: tuple[int, ...]) -> None:

@@ -8,6 +8,7 @@ reduces to the output. They are made a piece at a time, to stay in the cache, an
 the backward pass, which is quicker than keeping them.
 """
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,7 +18,7 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 from torch.nn.grad import conv2d_weight
 
-SAMPLES_PER_PIECE = 2**21  # 8 MB of float32
+SAMPLES_PER_PIECE = 2**19  # 2 MB of float32; larger pieces lose their time to page faults
 
 
 class SampledConv(torch.autograd.Function):
@@ -29,7 +30,7 @@ class SampledConv(torch.autograd.Function):
         ctx.save_for_backward(table, rows, shares, kernel)
         ctx.groups = table.shape[1] * rows.shape[2] // kernel.shape[1]
         output = table.new_empty(rows.shape[1], len(kernel))
-        for piece in _pieces(table, rows):
+        for piece in _pieces(table, rows, kernel):
             samples = _sample(table, rows[:, piece], shares[:, piece])
             output[piece] = F.conv2d(_as_image(samples), kernel, groups=ctx.groups)[0, :, 0].T
         return output
@@ -37,13 +38,13 @@ class SampledConv(torch.autograd.Function):
     @staticmethod
     @once_differentiable
     @torch.autocast("cpu", enabled=False)
-    def backward(ctx: Any, grad_output: Tensor) -> tuple[Tensor, None, Tensor, Tensor]:
+    def backward(ctx: Any, grad_output: Tensor) -> tuple:  # type: ignore[override]
         table, rows, shares, kernel = ctx.saved_tensors
         grad_table, grad_shares, grad_kernel = map(torch.zeros_like, (table, shares, kernel))
         grad_output = grad_output.contiguous()
         reverse_kernel = _reverse(kernel, ctx.groups)
         needs_table, _, needs_shares, needs_kernel = ctx.needs_input_grad
-        for piece in _pieces(table, rows):
+        for piece in _pieces(table, rows, kernel):
             grad_piece = _as_image(grad_output[None, piece])
             piece_rows, piece_shares = rows[:, piece].contiguous(), shares[:, piece].contiguous()
             if needs_kernel:
@@ -60,11 +61,12 @@ class SampledConv(torch.autograd.Function):
         return grad_table, None, grad_shares, grad_kernel
 
 
-def _pieces(table: Tensor, rows: Tensor) -> Iterator[slice]:
+def _pieces(table: Tensor, rows: Tensor, kernel: Tensor) -> Iterator[slice]:
     """Runs of output pixels, of nearly equal length."""
     taps, pixels, offset_groups, _ = rows.shape
-    count = -(-taps * pixels * offset_groups * table.shape[1] // SAMPLES_PER_PIECE)
-    count = min(count, pixels)
+    # oneDNN repacks the kernel for each piece, so a large kernel calls for large pieces.
+    limit = max(SAMPLES_PER_PIECE, 4 * kernel.numel())
+    count = min(pixels, math.ceil(taps * pixels * offset_groups * table.shape[1] / limit))
     return (slice(pixels * i // count, pixels * (i + 1) // count) for i in range(count))
 
 

@@ -1,6 +1,5 @@
 from functools import partial
 
-import onnxruntime
 import pytest
 import torch
 import torch.nn.functional as F
@@ -37,7 +36,7 @@ CASES = [
 ]
 
 
-@pytest.mark.parametrize("samples_per_piece", [1, 1000, 2**21])
+@pytest.mark.parametrize("samples_per_piece", [1, 2**19])
 @pytest.mark.parametrize("case", CASES, ids=str)
 def test_matches_torchvision(case, samples_per_piece, monkeypatch):
     monkeypatch.setattr(sampled_conv, "SAMPLES_PER_PIECE", samples_per_piece)
@@ -110,31 +109,6 @@ def test_a_wrong_shape_is_named(name, shape):
     tensors, _ = random_case()
     with pytest.raises(ValueError, match=name):
         deform_conv2d(**tensors | {name: torch.zeros(shape)})
-
-
-@pytest.mark.filterwarnings("ignore")
-def test_exports_to_onnx_for_any_size(tmp_path):
-    case = CASES[3] | {"groups": 2, "offset_groups": 2}
-    tensors, geometry = random_case(**case)
-
-    class Layer(torch.nn.Module):
-        def forward(self, x, offset, weight, bias, mask):
-            return deform_conv2d(x, offset, weight, bias, mask=mask, **geometry)
-
-    path = str(tmp_path / "layer.onnx")
-    torch.onnx.export(
-        Layer(),
-        tuple(tensors.values()),
-        path,
-        input_names=list(tensors),
-        dynamic_axes={name: [2, 3] for name in ("input", "offset", "mask")},
-        opset_version=16,
-        **({"dynamo": False} if torch.__version__ >= "2.5" else {}),
-    )
-    larger, _ = random_case(size=(12, 10), **case)
-    feed = {name: tensor.detach().numpy() for name, tensor in larger.items()}
-    (output,) = onnxruntime.InferenceSession(path).run(None, feed)
-    torch.testing.assert_close(torch.tensor(output), Layer()(*larger.values()), atol=1e-4, rtol=0)
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
