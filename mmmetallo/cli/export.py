@@ -19,6 +19,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="training images (no masks), so that the model can warn of images unlike them",
     )
     parser.add_argument("--half", action="store_true", help="store float16 weights: half the size")
+    parser.add_argument(
+        "--int8",
+        action="store_true",
+        help="run wide layers in 8 bits, if --images keep their masks",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -27,7 +32,11 @@ def run(args: argparse.Namespace) -> int:
     require_torch(args.source)
     from mmmetallo.deploy import export
 
-    difference = export(args.source, args.out, args.config, images=args.images, half=args.half)
-    megabytes = args.out.stat().st_size / 1e6
-    print(f"Wrote {args.out} ({megabytes:.1f} MB). Its outputs match torch's to {difference:.1e}.")
+    agreement = export(
+        args.source, args.out, args.config, images=args.images, half=args.half, int8=args.int8
+    )
+    print(f"The export matches torch to {agreement.difference:.1e} of the largest output.")
+    if args.int8:
+        print(f"In 8 bits its masks agree to an IoU of {agreement.int8_iou:.4f}.")
+    print(f"Wrote {args.out} ({args.out.stat().st_size / 1e6:.1f} MB)")
     return 0

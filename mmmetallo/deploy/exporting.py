@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from textwrap import shorten
+from typing import Any, NamedTuple
 
 import numpy as np
+from onnx import ModelProto
 
 from mmmetallo.deploy.cards import card_of
 from mmmetallo.deploy.graphs import TileGraph
+from mmmetallo.deploy.int8 import quantise
 from mmmetallo.deploy.onnx_graph import halve_weights, seal, trace
 from mmmetallo.deploy.runs import load_run
 from mmmetallo.deploy.torch_model import TorchNetwork
@@ -18,11 +21,18 @@ from mmmetallo.imaging import data_bar_rows, find_images, read_image
 from mmmetallo.inference.familiarity import fit_reference
 from mmmetallo.inference.model import Network
 from mmmetallo.inference.onnx_file import CARD_KEY, OnnxNetwork
+from mmmetallo.inference.tiling import sample_of
 from mmmetallo.synth import generate_carbides
 
 CHECK_SIZES = ((17, 17), (128, 96), (203, 261))  # none is the size that was traced
 TOLERANCE, HALF_TOLERANCE = 2e-3, 5e-2  # of each output's largest value
 REFERENCE_IMAGES, REFERENCE_VIEWS = 50, 300
+INT8_IMAGES = 16
+
+
+class Agreement(NamedTuple):
+    difference: float  # from torch, before any change to 8 bits, over the largest output
+    int8_iou: float | None
 
 
 def export(
@@ -32,15 +42,17 @@ def export(
     *,
     images: Sequence[str | Path] = (),
     half: bool = False,
+    int8: bool = False,
     **card_fields: Any,
-) -> float:
-    """Write a run or checkpoint to `out`. Returns its largest relative difference from torch.
+) -> Agreement:
+    """Write a run or checkpoint to `out`, unless the export would differ from torch.
 
     Args:
         config: Replaces the run's own config, and is executed as Python.
         images: Training images or their folders. With them the model can tell when an image is
             unlike its training data.
         half: Store weights as float16, which halves the file. It still computes in float32.
+        int8: Run a segmentor's wide layers in 8 bits, if that keeps its masks of `images`.
         card_fields: Fields of the `ModelCard`, such as `score_threshold`.
     """
     out = Path(out)
@@ -52,31 +64,44 @@ def export(
     if images and not examples:
         raise InputError(f"There are no images in {images[0]}. Name the training images.")
     trained = load_run(Path(run), Path(config) if config else None)
+    if int8 and not (examples and trained.is_segmentor):
+        raise InputError("--int8 is for segmentors, and needs --images to prove it on.")
     card = card_of(trained, examples, **card_fields)
-    graph = TileGraph(trained)
+    model, difference = _checked_trace(TileGraph(trained), half, run)
 
+    int8_iou = None
+    if int8:
+        fields = [sample_of(_read_field(path)) for path in _spread(examples, INT8_IMAGES)]
+        model, int8_iou = quantise(model, replace(card, flips=()), fields)
+    if half:
+        model = halve_weights(model)
+    if chosen := _spread(examples, REFERENCE_IMAGES):
+        reference = fit_reference(map(_read_field, chosen), REFERENCE_VIEWS // len(chosen))
+        card = replace(card, familiarity=reference)
+    with atomic_path(out) as partial:
+        partial.write_bytes(seal(model, card))
+    return Agreement(difference, int8_iou)
+
+
+def _checked_trace(graph: TileGraph, half: bool, run: str | Path) -> tuple[ModelProto, float]:
     use_torch = "Give the run itself to `analyze --model`, which runs it through torch."
     if not graph.is_traceable:
         raise InputError(f"{run} is a stock detector, which cannot be exported. {use_torch}")
     try:
         model = trace(graph)
-        if half:
-            halve_weights(model)
-        network = OnnxNetwork(model.SerializeToString())
+        network = OnnxNetwork((halve_weights(model) if half else model).SerializeToString())
         difference = _largest_difference(network, TorchNetwork(graph, "cpu"))
     except Exception as error:  # from the tracer or from ONNX Runtime, which share no base
-        raise InputError(f"{run} cannot be exported ({error}). {use_torch}") from error
+        cause = shorten(str(error), 200)
+        raise InputError(f"{run} cannot be exported ({cause}). {use_torch}") from error
     if not difference <= (HALF_TOLERANCE if half else TOLERANCE):
         fix = "Export it without --half." if half else use_torch
         raise InputError(f"The export of {run} differs from torch by {difference:.1%}. {fix}")
+    return model, difference
 
-    if examples:
-        chosen = examples[:: -(-len(examples) // REFERENCE_IMAGES)]
-        reference = fit_reference(map(_read_field, chosen), REFERENCE_VIEWS // len(chosen))
-        card = replace(card, familiarity=reference)
-    with atomic_path(out) as partial:
-        partial.write_bytes(seal(model, card))
-    return difference
+
+def _spread(paths: list[Path], most: int) -> list[Path]:
+    return paths[:: max(1, -(-len(paths) // most))]
 
 
 def _read_field(path: Path) -> np.ndarray:

@@ -16,9 +16,12 @@ from mmmetallo.inference.card import GRID
 class TileGraph(nn.Module):
     """Implements `mmmetallo.inference.model.Network` on tensors. NaN in `held` holds nothing."""
 
+    mean: Tensor
+    variance: Tensor
+
     def __init__(self, run: Run) -> None:
         super().__init__()
-        self.model = run.model
+        self.model: Any = run.model
         self.class_count = len(run.classes)
         self.is_segmentor = run.is_segmentor
         self.is_traceable = run.is_segmentor or hasattr(
@@ -67,7 +70,7 @@ class TileGraph(nn.Module):
 
         from mmdet.structures import DetDataSample
 
-        sizes = dict.fromkeys(["img_shape", "ori_shape"], (height, width))
+        sizes: dict = dict.fromkeys(["img_shape", "ori_shape"], (height, width))
         sizes |= dict.fromkeys(["pad_shape", "batch_input_shape"], tuple(batch.shape[2:]))
         sample = DetDataSample(metainfo=sizes | {"scale_factor": (1.0, 1.0)})
         found = self.model.predict(batch, [sample])[0].pred_instances

@@ -41,9 +41,9 @@ def _value(node: ast.expr) -> Any:
                 named = {keyword.arg: _value(keyword.value) for keyword in keywords}
                 return dict(*map(_value, pairs)) | named
         case ast.Dict(keys=keys, values=values):
-            pairs = zip(keys, values, strict=True)
-            if all(isinstance(key, ast.Constant) for key in keys):
-                return {key.value: _value(value) for key, value in pairs}
+            names = [key.value for key in keys if isinstance(key, ast.Constant)]
+            if len(names) == len(values):
+                return dict(zip(names, map(_value, values), strict=True))
         case ast.List(elts=items):
             return list(map(_value, items))
         case ast.Tuple(elts=items):

@@ -1,9 +1,11 @@
 """Tracing a tile graph into the bytes of a self-describing ONNX file."""
 
+import copy
 import inspect
 import io
 import warnings
 from types import MethodType
+from typing import Any
 
 import numpy as np
 import onnx
@@ -31,6 +33,8 @@ def trace(graph: TileGraph) -> onnx.ModelProto:
     image = torch.zeros(160, 192, 3, dtype=torch.uint8)
     # The TorchScript tracer is the one exporter that every supported torch has.
     has_two = "dynamo" in inspect.signature(torch.onnx.export).parameters
+    if not has_two:
+        torch.onnx.register_custom_op_symbolic("aten::max_pool2d", _max_pool, OPSET)
     deformable = [module for module in graph.modules() if isinstance(module, DeformConv2dPack)]
     for module in deformable:
         module.forward = MethodType(_sample_and_convolve, module)  # type: ignore[method-assign]
@@ -54,6 +58,22 @@ def trace(graph: TileGraph) -> onnx.ModelProto:
     return onnx.load_from_string(buffer.getvalue())
 
 
+def _max_pool(graph: torch.Graph, features: Any, *settings: Any) -> Any:
+    """torch 2.1 cannot export `ceil_mode` on a size that varies, though ONNX has it."""
+    from torch.onnx.symbolic_helper import _parse_arg
+
+    kernel, stride, padding, dilation = (_parse_arg(value, "is") for value in settings[:4])
+    return graph.op(  # type: ignore[attr-defined]
+        "MaxPool",
+        features,
+        kernel_shape_i=kernel,
+        strides_i=stride or kernel,
+        pads_i=padding * 2,
+        dilations_i=dilation,
+        ceil_mode_i=_parse_arg(settings[4], "i"),
+    )
+
+
 def _sample_and_convolve(layer: DeformConv2dPack, features: Tensor) -> Tensor:
     """Deformable convolution of one image as GridSample and Conv, which every runtime has."""
     groups, taps = layer.deform_groups, layer.weight[0, 0].numel()
@@ -75,15 +95,17 @@ def _sample_and_convolve(layer: DeformConv2dPack, features: Tensor) -> Tensor:
     return F.conv2d(sampled.reshape(1, -1, rows, columns), weight, groups=layer.groups)
 
 
-def halve_weights(model: onnx.ModelProto) -> None:
-    """Store weights as float16. The runtime casts them back once, when it loads the file."""
+def halve_weights(model: onnx.ModelProto) -> onnx.ModelProto:
+    """A copy with float16 weights. The runtime casts them back once, when it loads the file."""
+    model = copy.deepcopy(model)
     for stored in model.graph.initializer:
         values = numpy_helper.to_array(stored)
-        if values.dtype == np.float32 and values.size >= SMALLEST_HALVED:
+        if values.dtype == np.float32 and values.ndim > 1 and values.size >= SMALLEST_HALVED:
             name, half = stored.name, f"{stored.name}.half"
             stored.CopyFrom(numpy_helper.from_array(values.astype(np.float16), half))
             cast = helper.make_node("Cast", [half], [name], to=onnx.TensorProto.FLOAT)
             model.graph.node.insert(0, cast)
+    return model
 
 
 def seal(model: onnx.ModelProto, card: ModelCard) -> bytes:

@@ -30,7 +30,8 @@ def tile_boxes(
     placed = _clip(boxes[points].astype(float) + np.tile(tile.window[:2], 2), tile.window)
     corner_and_size = np.hstack([placed[:, :2], placed[:, 2:] - placed[:, :2]])
     found = Found(placed, classes, scores[points, classes])
-    kept = cv2.dnn.NMSBoxesBatched(corner_and_size, found.scores, classes, threshold, nms_iou)
+    candidates = corner_and_size.tolist(), found.scores.tolist(), classes.tolist()
+    kept = cv2.dnn.NMSBoxesBatched(*candidates, threshold, nms_iou)
     found = found.select(np.array(kept, int))
     return found.select(_areas(_clip(found.boxes, tile.core)) > 0)
 

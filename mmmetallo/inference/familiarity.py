@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from mmmetallo.imaging import to_grey
-from mmmetallo.inference.tiling import sample_of
+from mmmetallo.inference.tiling import rescale, sample_of
 
 # How an image with less and with more of each trait is described.
 TRAITS = (
@@ -28,7 +28,7 @@ QUANTILE, ALLOWANCE = 0.95, 1.25
 
 def traits_of(image: np.ndarray) -> np.ndarray:
     """Contrast, skew, matrix roughness, edge coherence and patchiness, free of uneven light."""
-    level = cv2.pyrDown(to_grey(sample_of(image)).astype(np.float32))
+    level: np.ndarray = cv2.pyrDown(to_grey(sample_of(image)).astype(np.float32))
     light = cv2.resize(level, [-(-n // 8) for n in level.shape[::-1]], interpolation=cv2.INTER_AREA)
     level -= cv2.resize(cv2.GaussianBlur(light, (0, 0), 4), level.shape[::-1])
     dx, dy = cv2.Sobel(level, -1, 1, 0), cv2.Sobel(level, -1, 0, 1)
@@ -58,11 +58,11 @@ def _view(grey: np.ndarray, rng: Generator) -> np.ndarray:
     side = int(VIEW_SIZE / zoom)
     top, left = (rng.integers(max(1, length - side)) for length in grey.shape)
     crop = grey[top : top + side, left : left + side]
-    size = [max(1, round(length * zoom)) for length in crop.shape[::-1]]
-    view = cv2.resize(crop, size, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_LINEAR)
-    view = 255 * (view.astype(np.float32) / 255) ** 2 ** sometimes(-0.6, 0.6)
+    view: np.ndarray = 255 * (rescale(crop, zoom).astype(np.float32) / 255) ** 2 ** sometimes(
+        -0.6, 0.6
+    )
     view = cv2.GaussianBlur(view, (0, 0), 0.1 + sometimes(0, 2.5))
-    view *= 1 + sometimes(0, 0.5) * np.linspace(-1, 1, size[0], dtype=np.float32)
+    view *= 1 + sometimes(0, 0.5) * np.linspace(-1, 1, view.shape[1], dtype=np.float32)
     view = 128 + (view - 128) * 2 ** sometimes(-1, 0.4)
     view += sometimes(0, 25) * rng.standard_normal(view.shape, dtype=np.float32)
     return view.clip(0, 255).astype(np.uint8)

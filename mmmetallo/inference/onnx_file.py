@@ -25,14 +25,20 @@ class OnnxNetwork:
         # Left alone, ONNX Runtime counts the host's cores even in a container, and spins on them.
         options.intra_op_num_threads = _thread_count()
         options.add_session_config_entry("session.force_spinning_stop", "1")
+        # Keeps 8-bit layers from overflowing on processors without VNNI.
+        options.add_session_config_entry("session.x64quantprecision", "1")
         wanted = ("CUDAExecutionProvider", "CPUExecutionProvider")
         providers = [name for name in wanted if name in onnxruntime.get_available_providers()]
         self.session = onnxruntime.InferenceSession(content, options, providers)
 
-    def __call__(self, tile: np.ndarray, held: np.ndarray | None = None) -> dict[str, np.ndarray]:
+    def inputs_for(self, tile: np.ndarray, held: np.ndarray | None) -> dict[str, np.ndarray]:
         inputs = {"image": tile}
         for extra in self.session.get_inputs()[1:]:
             inputs["held"] = np.full(extra.shape, np.nan, np.float32) if held is None else held
+        return inputs
+
+    def __call__(self, tile: np.ndarray, held: np.ndarray | None = None) -> dict[str, np.ndarray]:
+        inputs = self.inputs_for(tile, held)
         names = [output.name for output in self.session.get_outputs()]
         return dict(zip(names, self.session.run(names, inputs), strict=True))
 

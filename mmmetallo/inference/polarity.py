@@ -37,7 +37,7 @@ def convexity(grey: np.ndarray) -> float:
     the curvature of the isophotes, weighted by edge strength and summed over several scales.
     Inverting the image changes only its sign.
     """
-    level = grey.astype(np.float32) - 127.5
+    level: np.ndarray = grey.astype(np.float32) - 127.5
     signed, total = 0.0, 1e-9
     for _ in range(OCTAVES):
         level = cv2.pyrDown(level)

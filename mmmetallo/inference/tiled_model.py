@@ -14,7 +14,7 @@ from mmmetallo.inference.familiarity import judge
 from mmmetallo.inference.masks import stitch_mask
 from mmmetallo.inference.model import Network, Particles, Prediction
 from mmmetallo.inference.polarity import settle_polarity
-from mmmetallo.inference.tiling import Tile, plan_tiles, sample_of
+from mmmetallo.inference.tiling import Tile, plan_tiles, rescale, sample_of
 
 
 @dataclass
@@ -31,7 +31,7 @@ class TiledModel:
             polarity = settle_polarity(image, particles)
             image = 255 - image if polarity == "dark" else image
         unfamiliar = judge(card.familiarity, image) if card.familiarity else None
-        seen = _rescale(apply_chain(image, card.preprocessing), card.input_scale)
+        seen = rescale(apply_chain(image, card.preprocessing), card.input_scale)
         tiles = plan_tiles(seen.shape[0], seen.shape[1], card.tile_size, card.tile_margin)
 
         if card.task == "segmentation":
@@ -54,7 +54,7 @@ class TiledModel:
             logits = (overall if is_sample else self._run(pixels, held))["logits"]
             for axes in (FLIPS[name] for name in self.card.flips):
                 mirrored = self._run(np.flip(pixels, axes), held)["logits"]
-                logits = logits + np.flip(mirrored, [axis + 1 for axis in axes])
+                logits = logits + np.flip(mirrored, tuple(axis + 1 for axis in axes))
             yield tile, logits
 
     def _boxes(self, image: np.ndarray, tile: Tile) -> Found:
@@ -65,10 +65,3 @@ class TiledModel:
         pixels = np.ascontiguousarray(pixels)
         rgb = cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB) if pixels.ndim == 2 else pixels
         return self.network(rgb, held)
-
-
-def _rescale(image: np.ndarray, factor: float) -> np.ndarray:
-    if factor == 1:
-        return image
-    size = [max(1, int(length * factor + 0.5)) for length in image.shape[1::-1]]
-    return cv2.resize(image, size, interpolation=cv2.INTER_AREA if factor < 1 else cv2.INTER_LINEAR)

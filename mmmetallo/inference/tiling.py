@@ -1,8 +1,9 @@
-"""Cutting an image into tiles, and taking a sample of it that does not depend on them."""
+"""What a network sees of an image: its scale, its tiles, and a sample that stands for all."""
 
 from itertools import pairwise
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from mmmetallo.inference.card import GRID
@@ -46,6 +47,13 @@ def _core_edges(length: int, size: int, margin: int) -> list[int]:
     count = -(-inner // (size - 2 * margin))
     steps = -(-inner // GRID)
     return [0, *(margin + steps * index // count * GRID for index in range(1, count)), length]
+
+
+def rescale(image: np.ndarray, factor: float) -> np.ndarray:
+    if factor == 1:
+        return image
+    size = [max(1, int(length * factor + 0.5)) for length in image.shape[1::-1]]
+    return cv2.resize(image, size, interpolation=cv2.INTER_AREA if factor < 1 else cv2.INTER_LINEAR)
 
 
 def sample_of(image: np.ndarray) -> np.ndarray:

@@ -74,6 +74,25 @@ def test_half_precision_halves_a_resnet_model(make_run, maunet, image, tmp_path)
     assert (masks[0] == masks[1]).mean() > 0.995
 
 
+def test_int8_is_written_only_where_the_masks_prove_it(make_run, maunet, image, monkeypatch):
+    maunet["backbone"]["channels"] = maunet["decode_head"]["in_channels"] = (8, 8, 96)
+    run, _ = make_run(maunet, CLASSES, image)
+    write_image(run / "seen.png", image[:96, :96])
+    export(run, run / "float.onnx")
+    monkeypatch.setattr("mmmetallo.deploy.int8.LEAST_IOU", 0.95)  # random weights are touchy
+    agreement = export(run, run / "int8.onnx", images=[run / "seen.png"], int8=True)
+    assert (run / "int8.onnx").stat().st_size < 0.7 * (run / "float.onnx").stat().st_size
+    a, b = (
+        load_model(run / f"{name}.onnx").predict(image[:96, :96]).mask for name in ("float", "int8")
+    )
+    assert 0.95 <= agreement.int8_iou == pytest.approx((a == b)[(a | b) > 0].mean())
+
+    monkeypatch.setattr("mmmetallo.deploy.int8.LEAST_IOU", 1.1)
+    with pytest.raises(InputError, match="without --int8"):
+        export(run, run / "refused.onnx", images=[run / "seen.png"], int8=True)
+    assert not (run / "refused.onnx").exists()
+
+
 def test_sasapd_with_deformable_convolutions(make_run, image):
     backbone = {"type": "ResNeXt", "depth": 50, "groups": 2, "base_channels": 4, "base_width": 2}
     backbone |= {"num_stages": 2, "strides": (1, 2), "dilations": (1, 1), "out_indices": (0, 1)}
