@@ -12,6 +12,7 @@ model = dict(
     ),
     decode_head=dict(
         in_channels=channels,
+        refine=True,
         loss_decode=[
             dict(type="mmmetallo.JaccardLoss"),
             dict(type="mmmetallo.WeightedCrossEntropyLoss", loss_weight=2.0),

@@ -52,7 +52,7 @@ class LabelledFolder(BaseDataset):
         labelled = self._settle_classes(read_labelled(Path(str(self.data_root)), declaration))
         labelled.raise_if_fatal()
         splits = {**split_samples(labelled), "all": labelled.samples}
-        self.samples = splits.get(self.split)
+        self.samples = splits.get(self.split, [])
         if not self.samples:
             raise InputError(f"{self.data_root} has no images for the split {self.split!r}.")
         colours = class_colours(len(self._metainfo["classes"])).tolist()
@@ -70,7 +70,7 @@ class LabelledFolder(BaseDataset):
         raise NotImplementedError
 
     def _describe(self, sample: Sample) -> dict:
-        return {"height": sample.size[0], "width": sample.size[1]}
+        return {"height": sample.frame[0], "width": sample.frame[1]}  # for aspect-ratio samplers
 
 
 @DATASETS.register_module()

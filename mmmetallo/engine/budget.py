@@ -25,7 +25,7 @@ class TimedTrainLoop(IterBasedTrainLoop):
     def __init__(self, *args: Any, seconds: float, validations: int = 1, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.seconds, self.validations = seconds, validations
-        self._most_iters = self._max_iters
+        self._most_iters = self.max_iters
         self._clock: float | None = None
 
     def run_iter(self, data_batch: Sequence[dict]) -> None:

@@ -101,7 +101,7 @@ class DivergenceHook(Hook):
 def _fused(optimizer: dict) -> dict:
     """Unfused, Adam takes a fifth of a small batch's step on the CPU."""
     can_fuse = optimizer["type"] in ("Adam", "AdamW") and "foreach" not in optimizer
-    return {"fused": True, **optimizer} if can_fuse and torch.__version__ >= (2, 4) else optimizer
+    return {"fused": True, **optimizer} if can_fuse and torch.__version__ >= "2.4" else optimizer
 
 
 def _keep_freed_memory() -> None:

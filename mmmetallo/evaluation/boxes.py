@@ -27,20 +27,20 @@ class BoxDiceMetric(BaseMetric):
 
     def process(self, data_batch: Any, data_samples: Sequence[dict]) -> None:
         for sample in data_samples:
-            found = [sample["pred_instances"][key].cpu() for key in ("bboxes", "scores", "labels")]
-            labelled = [
-                sample[key] for key in ("gt_instances", "ignored_instances") if key in sample
-            ]
-            boxes, classes = (
-                np.concatenate([instances[key].cpu() for instances in labelled])
-                for key in ("bboxes", "labels")
+            found, true = sample["pred_instances"], sample["gt_instances"]
+            labelled = (
+                [true, sample["ignored_instances"]] if "ignored_instances" in sample else [true]
             )
-            difficult = np.arange(len(classes)) >= len(labelled[0]["labels"])
-            self.results.append(
-                match_boxes(
-                    *(column.double().numpy() for column in found), boxes, classes, difficult
-                )
+            classes = _column(labelled, "labels")
+            matches = match_boxes(
+                boxes=_column([found], "bboxes"),
+                scores=_column([found], "scores"),
+                classes=_column([found], "labels"),
+                true_boxes=_column(labelled, "bboxes"),
+                true_classes=classes,
+                difficult=np.arange(len(classes)) >= len(true["labels"]),
             )
+            self.results.append(matches)
 
     def compute_metrics(self, results: list[BoxMatches]) -> dict[str, float]:
         classes = self.dataset_meta["classes"]
@@ -61,3 +61,7 @@ class BoxDiceMetric(BaseMetric):
         for index, name in enumerate(classes):
             metrics |= {f"{key}_{name}": values[index] for key, values in by_class.items()}
         return {key: float(value) for key, value in metrics.items()}
+
+
+def _column(groups: list[dict], key: str) -> np.ndarray:
+    return np.concatenate([instances[key].cpu().double().numpy() for instances in groups])

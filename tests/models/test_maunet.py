@@ -60,10 +60,11 @@ def test_sizes_of_table_4(frequency_aware, attention, millions):
 
 
 @pytest.mark.parametrize("size", [(17, 17), (37, 50), (5, 64)])
-def test_any_size_comes_back_whole(size):
+@pytest.mark.parametrize("refine", [False, True])
+def test_any_size_comes_back_whole(size, refine):
     channels = (4, 8, 8, 8, 8)
     network = nn.Sequential(
-        MAUNet(channels=channels), MAUNetHead(num_classes=3, in_channels=channels)
+        MAUNet(channels=channels), MAUNetHead(num_classes=3, in_channels=channels, refine=refine)
     )
     assert network.eval()(torch.zeros(1, 3, *size)).shape == (1, 3, *size)
 

@@ -15,9 +15,9 @@ from mmmetallo.compat import configs_dir
 HEAD_IN_FCOS = """
 _base_ = "mmdet::fcos/fcos_r50-caffe_fpn_gn-head_1x_coco.py"
 model = dict(
-    backbone=dict(depth=18, init_cfg=None, frozen_stages=-1, norm_eval=False),
+    backbone=dict(depth=18, out_indices=(1, 2, 3), init_cfg=None, norm_eval=False),
     neck=[
-        dict(type="FPN", in_channels=[64, 128, 256, 512], out_channels=32, start_level=1, num_outs=5),
+        dict(type="FPN", in_channels=[128, 256, 512], out_channels=32, num_outs=5),
         dict(type="mmmetallo.ALFP", in_channels=32),
     ],
     bbox_head=dict(

@@ -5,7 +5,7 @@ from mmcv.cnn import ConvModule
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from mmmetallo.models.seg.layers import fit
+from mmmetallo.models.seg.layers import double
 
 
 class DilatedDepthwiseConv(nn.Conv2d):
@@ -39,7 +39,7 @@ class FrequencyAwareSkip(nn.Module):
         self.conv = ConvModule(channels, channels, 3, padding=1, norm_cfg=norm_cfg)
 
     def high_frequencies(self, features: Tensor, pooled: Tensor) -> Tensor:
-        restored = fit(F.interpolate(pooled, scale_factor=2.0, mode="bilinear"), features)
+        restored = double(pooled, features)
         return features * torch.sigmoid(self.sharp(features) - self.smooth(restored))
 
     def forward(self, features: Tensor, pooled: Tensor) -> Tensor:

@@ -8,7 +8,7 @@ from mmseg.models.decode_heads.decode_head import BaseDecodeHead
 from torch import Tensor, nn
 
 from mmmetallo.models.seg.attention import DualPathAttention
-from mmmetallo.models.seg.layers import BATCH_NORM, double_conv, fit
+from mmmetallo.models.seg.layers import BATCH_NORM, double, double_conv, fit
 from mmmetallo.registry import MODELS
 
 HYBRID_LOSS = {"type": "mmmetallo.HybridLoss"}
@@ -47,6 +47,8 @@ class MAUNetHead(BaseDecodeHead):
             By default each stage is as wide as its skip.
         in_index: Which of the backbone's maps these are; by default the first ones.
         attention: False gives a plain U-Net decoder.
+        refine: Classify the coarsest map too, and let each stage add a correction. Not in the
+            paper; the deep features then count from the first step, which short runs need.
         dropout: The rate after each double convolution.
     """
 
@@ -58,6 +60,7 @@ class MAUNetHead(BaseDecodeHead):
         channels: int | None = None,
         in_index: Sequence[int] | None = None,
         attention: bool = True,
+        refine: bool = False,
         dropout: float = 0.0,
         dropout_ratio: float = 0.0,
         threshold: float = 0.5,
@@ -67,6 +70,7 @@ class MAUNetHead(BaseDecodeHead):
     ) -> None:
         skips = list(in_channels[:-1])
         widths = [channels * 2**level for level in range(len(skips))] if channels else skips
+        coarser = [*widths[1:], in_channels[-1]]
         super().__init__(
             list(in_channels),
             widths[0],
@@ -89,13 +93,17 @@ class MAUNetHead(BaseDecodeHead):
                 dropout=dropout,
                 norm_cfg=norm_cfg,
             )
-            for skip, width, coarse in zip(
-                skips, widths, [*widths[1:], in_channels[-1]], strict=True
-            )
+            for skip, width, coarse in zip(skips, widths, coarser, strict=True)
+        )
+        self.coarse_classifiers = nn.ModuleList(
+            nn.Conv2d(width, self.out_channels, 1) for width in coarser if refine
         )
 
     def forward(self, inputs: Sequence[Tensor]) -> Tensor:
         *skips, decoded = self._transform_inputs(inputs)
-        for stage, skip in reversed(list(zip(self.stages, skips, strict=True))):
-            decoded = stage(decoded, skip)
-        return self.cls_seg(decoded)
+        logits: Tensor | float = 0
+        for level in reversed(range(len(self.stages))):
+            if self.coarse_classifiers:
+                logits = double(logits + self.coarse_classifiers[level](decoded), skips[level])
+            decoded = self.stages[level](decoded, skips[level])
+        return logits + self.cls_seg(decoded)

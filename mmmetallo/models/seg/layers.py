@@ -22,6 +22,10 @@ def halve(features: Tensor) -> Tensor:
     return F.max_pool2d(features, 2, ceil_mode=True)
 
 
+def double(features: Tensor, like: Tensor) -> Tensor:
+    return fit(F.interpolate(features, scale_factor=2.0, mode="bilinear"), like)
+
+
 def fit(features: Tensor, like: Tensor) -> Tensor:
     """Give a doubled map the size of its finer neighbour.
 

@@ -22,7 +22,7 @@ class MAUNetResNet(BaseModule):
     Returns the skips, finest first, then the last stage: 256 channels at stride 16 for
     `num_stages=3`, 512 at stride 32 for 4. The skips count back from there, so `num_stages`
     of them end at the stem (stride 2), and one more adds the image itself.
-    `init_cfg` applies to the ResNet alone.
+    `last_stage_blocks=1` drops a third of the weights. `init_cfg` applies to the ResNet alone.
     """
 
     def __init__(
@@ -30,6 +30,7 @@ class MAUNetResNet(BaseModule):
         *,
         skip_channels: Sequence[int] = (16, 32, 64, 128),
         num_stages: int = 4,
+        last_stage_blocks: int = 2,
         init_cfg: dict | None = None,
     ) -> None:
         super().__init__()
@@ -41,6 +42,7 @@ class MAUNetResNet(BaseModule):
             out_indices=(num_stages - 1,),
             init_cfg=init_cfg,
         )
+        del getattr(self.resnet, self.resnet.res_layers[-1])[last_stage_blocks:]
         sources = SOURCES[: num_stages + 1][-len(skip_channels) :]
         self.narrow = nn.ModuleList(
             ConvModule(width, narrow, kernel, padding=kernel // 2, norm_cfg=BATCH_NORM)

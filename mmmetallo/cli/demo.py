@@ -1,0 +1,40 @@
+"""Train both networks briefly on generated micrographs, and write a report with each."""
+
+import argparse
+from itertools import count
+from pathlib import Path
+
+NETWORKS = {"maunet": ("spmid", 80, 0.4), "sasapd": ("mpmid", 300, 0.6)}  # data, images, time share
+FROM_SCRATCH = ["model.backbone.init_cfg=None"]  # so that the demo downloads nothing
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--out", type=Path, default=Path("demo"), metavar="DIR")
+    parser.add_argument(
+        "--minutes", type=float, default=6, metavar="N", help="for both networks (default: 6)"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    from mmmetallo.cli._stack import require_training_stack
+
+    require_training_stack()
+    from mmmetallo.analysis import analyze
+    from mmmetallo.labels import read_labelled, split_samples
+    from mmmetallo.scoring import describe
+    from mmmetallo.synth import write_dataset
+    from mmmetallo.training import train
+
+    folder = next(path for n in count(1) if not (path := args.out / f"run-{n}").exists())
+    for network, (kind, images, share) in NETWORKS.items():
+        print(f"\n== {network} on generated {kind} images ==", flush=True)
+        data, trained = folder / kind, folder / network
+        write_dataset(kind, data, count=images)
+        minutes = args.minutes * share
+        print(describe(train(data, trained, model=network, minutes=minutes, options=FROM_SCRATCH)))
+        unseen = [sample.image_path for sample in split_samples(read_labelled(data))["test"]]
+        analyze(unseen, folder / f"{network}-report", model=trained)
+    print("\nAll of these figures are from generated images. Open the reports:")
+    for network in NETWORKS:
+        print(f"  {folder / f'{network}-report' / 'report.html'}")
+    return 0

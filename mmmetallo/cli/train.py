@@ -1,0 +1,54 @@
+"""Train a model on a folder of labelled images, within the time given.
+
+RUN gets an OpenMMLab config, checkpoints, scores, curves, overlays and the exported model,
+which `mmmetallo analyze --model RUN` then uses.
+"""
+
+import argparse
+import time
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", type=Path, metavar="DATA", help="images with their labels")
+    parser.add_argument("--out", type=Path, required=True, metavar="RUN", help="a new folder")
+    parser.add_argument(
+        "--model",
+        metavar="maunet|sasapd|CONFIG",
+        help="default: maunet for masks and outlines, sasapd for boxes",
+    )
+    parser.add_argument(
+        "--minutes", type=float, default=10, metavar="N", help="for the whole command (default: 10)"
+    )
+    parser.add_argument(
+        "--declaration", type=Path, metavar="FILE", help="use this in place of DATA/labels.yaml"
+    )
+    parser.add_argument(
+        "--cfg-options",
+        nargs="+",
+        default=[],
+        metavar="KEY=VALUE",
+        help="change the derived config, as with tools/train.py",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    started = time.monotonic()
+    from mmmetallo.cli._stack import require_training_stack
+
+    require_training_stack()
+    from mmmetallo.scoring import describe
+    from mmmetallo.training import train
+
+    scores = train(
+        args.data,
+        args.out,
+        model=args.model,
+        minutes=args.minutes,
+        declaration=args.declaration,
+        options=args.cfg_options,
+        started=started,
+    )
+    print(f"\n{describe(scores)}\n\nCurves, overlays and the model are in {args.out}. Next:")
+    print(f'  mmmetallo analyze FOLDER --model "{args.out}" --out DIR')
+    return 0

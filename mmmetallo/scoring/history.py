@@ -1,0 +1,25 @@
+"""Which images a run has learnt from, so that they do not flatter its scores."""
+
+import hashlib
+from collections.abc import Iterable
+from pathlib import Path
+
+from mmmetallo.files import write_text
+from mmmetallo.labels import Sample
+
+FILE_NAME = "trained_on.txt"
+
+
+def fingerprint(sample: Sample) -> str:
+    return f"{hashlib.sha256(sample.image_path.read_bytes()).hexdigest()}:{sample.field}"
+
+
+def record_training(run: Path, samples: Iterable[Sample]) -> None:
+    write_text(run / FILE_NAME, "".join(f"{fingerprint(each)} {each.name}\n" for each in samples))
+
+
+def trained_on(run: Path) -> set[str] | None:
+    """The fingerprints, or None if `run` has no record."""
+    if not (run / FILE_NAME).is_file():
+        return None
+    return {line.split(" ")[0] for line in (run / FILE_NAME).read_text("utf-8").splitlines()}

@@ -1,0 +1,107 @@
+"""The data's part of a derived config."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+from mmengine.config import Config
+
+from mmmetallo.datasets.preprocessing import Stage
+from mmmetallo.labels import LabelledSet, Sample, Statistics
+from mmmetallo.training.networks import is_segmentor
+from mmmetallo.training.plan import Plan
+
+ZOOM = {True: 1.4, False: 1.2}  # for masks, for boxes: the most that a view is enlarged or shrunk
+RARE_IMAGE_SHARE = 0.25
+CURVE_PIXELS = 2_000_000  # validated during training; the final scores take every image
+
+
+def set_loaders(
+    cfg: Config,
+    labelled: LabelledSet,
+    declaration: Path | None,
+    splits: dict[str, list[Sample]],
+    statistics: Statistics,
+    plan: Plan,
+) -> None:
+    masks = is_segmentor(cfg)
+    train_pipeline, test_pipeline = _pipelines(cfg, plan)
+    source = {
+        "type": "mmmetallo.SegmentationFolder" if masks else "mmmetallo.DetectionFolder",
+        "data_root": str(labelled.root),
+        "declaration": str(declaration.resolve()) if declaration else None,
+        "metainfo": {"classes": (labelled.background,) * masks + labelled.classes},
+    }
+    training: dict = {**source, "split": "train", "pipeline": train_pipeline}
+    if any(
+        0 < each.images < RARE_IMAGE_SHARE * len(statistics.samples) for each in statistics.classes
+    ):
+        training = {
+            "type": "mmengine.ClassBalancedDataset",
+            "dataset": training,
+            "oversample_thr": RARE_IMAGE_SHARE,
+        }
+
+    def scoring(split: str, **more: list[int]) -> dict:
+        dataset = {**source, "split": split, "pipeline": test_pipeline, **more}
+        sampler = {"type": "DefaultSampler", "shuffle": False}
+        return {"batch_size": 1, "sampler": sampler, "dataset": dataset}
+
+    cfg.data_root, cfg.train_pipeline, cfg.test_pipeline = (
+        source["data_root"],
+        train_pipeline,
+        test_pipeline,
+    )
+    cfg.train_dataloader = {
+        **_batching(plan),
+        "sampler": {"type": "InfiniteSampler", "shuffle": True},
+        "dataset": training,
+    }
+    metric = {"type": "mmmetallo.ClassDiceMetric" if masks else "mmmetallo.BoxDiceMetric"}
+    cfg.test_dataloader = scoring(next(name for name in ("test", "val", "train") if splits[name]))
+    cfg.test_evaluator, cfg.test_cfg = metric, {"type": "TestLoop"}
+    cfg.val_dataloader = cfg.val_evaluator = cfg.val_cfg = None
+    if indices := _curve_images(splits["val"], plan.scale):
+        cfg.val_dataloader = scoring("val", indices=indices)
+        cfg.val_evaluator, cfg.val_cfg = metric, {"type": "ValLoop"}
+
+
+def _pipelines(cfg: Config, plan: Plan) -> tuple[list[dict], list[dict]]:
+    masks = is_segmentor(cfg)
+    stages = {f"mmmetallo.{stage.__name__}" for stage in Stage.__subclasses__()}
+    chain = [dict(step) for step in cfg.get("test_pipeline", []) if step["type"] in stages]
+    load = [{"type": "LoadImageFromFile"}, *chain]
+    labels = {"type": "LoadAnnotations"}
+    pack = {"type": "PackSegInputs" if masks else "PackDetInputs"}
+    view = {
+        "type": "mmmetallo.RandomView",
+        "size": plan.crop,
+        "scale": (round(plan.scale / ZOOM[masks], 3), round(plan.scale * ZOOM[masks], 3)),
+        "mirrors": plan.mirrors,
+        "focus_classes": plan.focus_classes,
+    }
+    resize = {
+        "type": "Resize",
+        "scale_factor": plan.scale,
+        "keep_ratio": True,
+        "interpolation": "area",
+    }
+    return (
+        [*load, labels, view, {"type": "mmmetallo.RandomAppearance"}, pack],
+        [*load, resize, labels, pack],
+    )
+
+
+def _batching(plan: Plan) -> dict:
+    """On a CPU many small steps beat few large ones, and loader processes would only compete."""
+    if torch.cuda.is_available():
+        return {"batch_size": 16, "num_workers": 4, "persistent_workers": True}
+    return {"batch_size": 8 if plan.crop[0] * plan.crop[1] <= 192**2 else 4, "num_workers": 0}
+
+
+def _curve_images(samples: list[Sample], scale: float) -> list[int]:
+    """An even spread of as many validation images as can be scored in a moment."""
+    if not samples:
+        return []
+    count = int(CURVE_PIXELS / (max(np.prod(sample.frame) for sample in samples) * scale**2))
+    return np.unique(np.linspace(0, len(samples) - 1, count).round().astype(int)).tolist()

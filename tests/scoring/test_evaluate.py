@@ -1,0 +1,61 @@
+import json
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from mmmetallo.cli import main
+from mmmetallo.inference import ModelCard, Prediction
+from mmmetallo.labels import read_labelled
+from mmmetallo.scoring.lab_units import compare
+from mmmetallo.scoring.scorers import BoxScorer
+
+
+def discs(*centres):
+    y, x = np.mgrid[:120, :200]
+    return np.any([np.hypot(x - centre, y - 60) < 12 for centre in centres], axis=0)
+
+
+def test_a_missed_particle_shows_in_iou_and_in_lab_units(tmp_path, capsys):
+    data, out = tmp_path / "data", tmp_path / "scores.json"
+    data.mkdir()
+    Image.fromarray(np.where(discs(30, 70, 110), 200, 60).astype(np.uint8)).save(data / "a.png")
+    Image.fromarray(discs(30, 70, 110, 150)).save(data / "a_mask.png")
+    (data / "labels.yaml").write_text("classes: [carbide]\npixel_size: 0.5um")
+    assert main(["evaluate", "threshold", str(data), "--out", str(out)]) == 0
+    scores = json.loads(out.read_text())
+    carbide = scores["classes"]["carbide"]
+    assert carbide["IoU"] == pytest.approx(0.75, abs=0.03)
+    assert scores["mIoU"] == pytest.approx((0.75 + 0.98) / 2, abs=0.02)
+    assert carbide["lab_units"]["count"] == {
+        "true": 4,
+        "predicted": 3,
+        "bias": -0.25,
+        "error": 0.25,
+    }
+    assert carbide["lab_units"]["D50"]["true"] == pytest.approx(12, abs=0.3)
+    assert scores["length_unit"] == "um"
+    assert "too little" in capsys.readouterr().out
+
+    assert main(["evaluate", "threshold", str(data), "--out", str(data / "labels.yaml")]) == 1
+    assert (data / "labels.yaml").read_text().startswith("classes")
+
+
+def test_errors_of_either_sign_cancel_only_in_the_bias():
+    fields = [({"D50": 12}, {"D50": 10}), ({"D50": 8}, {"D50": 10}), ({"D50": np.nan}, {"D50": 9})]
+    assert compare(fields) == {"D50": {"true": 10, "predicted": 10, "bias": 0, "error": 0.2}}
+
+
+def test_weak_boxes_count_in_ap_but_not_in_lab_units(generated):
+    labelled = read_labelled(generated / "mpmid")
+    sample = labelled.samples[0]
+    boxes, classes, _ = sample.read_boxes()
+    weak = np.arange(len(boxes)) == np.argmax(classes == 0)
+    scorer = BoxScorer(ModelCard("detection", labelled.classes, score_threshold=0.5), False)
+    scorer.add(
+        sample, Prediction(boxes=boxes, box_classes=classes, scores=np.where(weak, 0.1, 0.9))
+    )
+    scores = scorer.scores()
+    count = scores["classes"]["ferrite"]["lab_units"]["count"]
+    assert scores["mAP"] == 1
+    assert count["predicted"] == count["true"] - 1 == np.sum(classes == 0) - 1

@@ -1,0 +1,60 @@
+import json
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from mmmetallo.labels import label_statistics, read_labelled
+from mmmetallo.training.plan import plan_boxes, plan_masks
+
+
+def statistics_of(folder):
+    labelled = read_labelled(folder)
+    return label_statistics(labelled.samples, labelled.classes)
+
+
+def save_noise(path, side):
+    Image.fromarray(np.random.default_rng(0).integers(256, size=(side, side), dtype="u1")).save(
+        path
+    )
+
+
+def plan_for_discs(folder, side, diameter, pitch):
+    y, x = np.mgrid[:side, :side] % pitch - pitch / 2
+    save_noise(folder / "a.png", side)
+    Image.fromarray(np.hypot(x, y) < diameter / 2).save(folder / "a_mask.png")
+    return plan_masks(statistics_of(folder))
+
+
+def plan_for_boxes(folder, side, boxes):
+    save_noise(folder / "a.png", side)
+    shapes = [
+        {"label": label, "shape_type": "rectangle", "points": [[x, y], [x + width, y + height]]}
+        for label, x, y, width, height in boxes
+    ]
+    (folder / "a.json").write_text(json.dumps({"imagePath": "a.png", "shapes": shapes}))
+    return plan_boxes(statistics_of(folder))
+
+
+def test_fine_rare_particles_get_every_pixel_and_are_sought_out(tmp_path):
+    plan = plan_for_discs(tmp_path, side=300, diameter=6, pitch=30)
+    assert (plan.scale, plan.crop, plan.strides[0], plan.focus_classes) == (1, (128, 128), 1, (1,))
+
+
+def test_wide_phases_are_shrunk(tmp_path):
+    plan = plan_for_discs(tmp_path, side=1000, diameter=96, pitch=200)
+    assert plan.scale == pytest.approx(1 / 3, abs=0.02)
+    assert (plan.strides[0], plan.focus_classes) == (2, ())
+
+
+def test_pools_along_a_surface_are_shrunk_and_kept_upright(tmp_path):
+    plan = plan_for_boxes(tmp_path, 512, [("pool", x, 90, 80, 80) for x in range(0, 400, 80)])
+    assert (plan.scale, plan.crop, plan.strides) == (0.5, (256, 256), (8, 16, 32))
+    assert plan.mirrors == ("horizontal",)
+
+
+def test_small_grains_among_bands_get_a_finer_and_a_coarser_level(tmp_path):
+    grains = [("grain", step, step, 10, 10) for step in range(0, 600, 30)]
+    plan = plan_for_boxes(tmp_path, 640, [*grains, ("band", 0, 200, 500, 30)])
+    assert (plan.scale, plan.crop, plan.strides) == (1, (512, 512), (4, 8, 16, 32, 64))
+    assert plan.mirrors == ("horizontal", "vertical")
