@@ -27,7 +27,7 @@ from mmmetallo.synth import generate_carbides
 CHECK_SIZES = ((17, 17), (128, 96), (203, 261))  # none is the size that was traced
 TOLERANCE, HALF_TOLERANCE = 2e-3, 5e-2  # of each output's largest value
 REFERENCE_IMAGES, REFERENCE_VIEWS = 50, 300
-INT8_IMAGES = 16
+INT8_IMAGES = 12
 
 
 class Agreement(NamedTuple):

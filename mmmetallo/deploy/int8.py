@@ -15,6 +15,7 @@ from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_
 
 from mmmetallo.errors import InputError
 from mmmetallo.inference.card import ModelCard
+from mmmetallo.inference.model import Network
 from mmmetallo.inference.onnx_file import OnnxNetwork
 from mmmetallo.inference.tiled_model import TiledModel
 
@@ -34,7 +35,7 @@ class _Recorder(CalibrationDataReader):
         return self.network(tile, held)
 
     def rewind(self) -> None:
-        self._replay = iter(self.inputs[::2])  # so that the proof includes other images
+        self._replay = iter(self.inputs)
 
     def get_next(self) -> dict | None:
         return next(self._replay, None)
@@ -43,9 +44,14 @@ class _Recorder(CalibrationDataReader):
 def quantise(
     model: onnx.ModelProto, card: ModelCard, images: Sequence[np.ndarray]
 ) -> tuple[onnx.ModelProto, float]:
-    """The model in 8 bits, and the IoU of its masks of `images` with the original's."""
+    """The model in 8 bits, and the IoU of its masks of `images` with the original's.
+
+    It is calibrated on the images as they are, and proved on them and on upturned copies, which
+    the network has not learnt by heart.
+    """
     recorder = _Recorder(OnnxNetwork(model.SerializeToString()))
-    expected = _masks(TiledModel(recorder, card, "", ""), images)
+    upturned = [image[::-1, ::-1].copy() for image in images]
+    expected = np.append(_masks(recorder, card, images), _masks(recorder.network, card, upturned))
     cause = f"it has no layer of {WIDTHS[0]} channels"
     for width in WIDTHS:
         if not (names := _wide_nodes(model, width)):
@@ -53,7 +59,7 @@ def quantise(
         recorder.rewind()
         quantised = _quantise_nodes(model, names, recorder)
         network = OnnxNetwork(quantised.SerializeToString())
-        found = _masks(TiledModel(network, card, "", ""), images)
+        found = _masks(network, card, [*images, *upturned])
         either = (found | expected) > 0
         iou = (found == expected)[either].sum() / max(either.sum(), 1)
         if iou >= LEAST_IOU:
@@ -62,7 +68,8 @@ def quantise(
     raise InputError(f"This model is not fit for 8 bits: {cause}. Export it without --int8.")
 
 
-def _masks(model: TiledModel, images: Sequence[np.ndarray]) -> np.ndarray:
+def _masks(network: Network, card: ModelCard, images: Sequence[np.ndarray]) -> np.ndarray:
+    model = TiledModel(network, card, "", "")
     return np.concatenate([np.asarray(model.predict(image).mask).ravel() for image in images])
 
 

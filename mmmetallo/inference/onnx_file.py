@@ -16,6 +16,7 @@ from mmmetallo.inference.tiled_model import TiledModel
 CARD_KEY = "mmmetallo.card"
 CHECKSUM_KEY = "mmmetallo.sha256"  # the file's last entry: the digest of all bytes before its value
 CHECKSUM_LENGTH = 64
+VNNI = (23, 28)  # OpenCV's numbers for the processor features AVX512-VNNI and AVX-VNNI
 
 
 class OnnxNetwork:
@@ -25,8 +26,8 @@ class OnnxNetwork:
         # Left alone, ONNX Runtime counts the host's cores even in a container, and spins on them.
         options.intra_op_num_threads = _thread_count()
         options.add_session_config_entry("session.force_spinning_stop", "1")
-        # Keeps 8-bit layers from overflowing on processors without VNNI.
-        options.add_session_config_entry("session.x64quantprecision", "1")
+        if not any(map(cv2.checkHardwareSupport, VNNI)):  # without it, fast 8-bit sums overflow
+            options.add_session_config_entry("session.x64quantprecision", "1")
         wanted = ("CUDAExecutionProvider", "CPUExecutionProvider")
         providers = [name for name in wanted if name in onnxruntime.get_available_providers()]
         self.session = onnxruntime.InferenceSession(content, options, providers)

@@ -85,7 +85,7 @@ def test_int8_is_written_only_where_the_masks_prove_it(make_run, maunet, image, 
     a, b = (
         load_model(run / f"{name}.onnx").predict(image[:96, :96]).mask for name in ("float", "int8")
     )
-    assert 0.95 <= agreement.int8_iou == pytest.approx((a == b)[(a | b) > 0].mean())
+    assert 0.95 <= (a == b)[(a | b) > 0].mean() == pytest.approx(agreement.int8_iou, abs=0.02)
 
     monkeypatch.setattr("mmmetallo.deploy.int8.LEAST_IOU", 1.1)
     with pytest.raises(InputError, match="without --int8"):
