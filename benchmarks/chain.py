@@ -2,7 +2,7 @@
 
 MMMETALLO_DATA=FOLDER python benchmarks/chain.py
 
-Trains on five images and scores two. The three that docs/accuracy.md reports take no part.
+Trains on five images and scores two.
 """
 
 import os
@@ -45,6 +45,7 @@ def score(chain: list[str], train_on: Path, test_on: list[Path], work: Path) -> 
     cfg.update(work_dir=str(work), log_level="ERROR", val_cfg=None)
     cfg.val_dataloader = cfg.val_evaluator = None
     cfg.train_cfg.max_iters = STEPS
+    cfg.train_dataloader.dataset = cfg.train_dataloader.dataset.datasets[0].dataset  # real only
     for dataset in (cfg.train_dataloader.dataset, cfg.test_dataloader.dataset):
         dataset.update(data_root=str(train_on), declaration=None)
         dataset.pipeline[1:1] = [{"type": f"mmmetallo.{stage}"} for stage in chain]

@@ -1,22 +1,22 @@
-# MAUNet on a pretrained ResNet-18: the recipe that `mmmetallo train` adapts to a lab's masks.
-_base_ = "maunet_small_carbides.py"
+# The recipe of the shipped carbide model; docs/carbide-model.md has the commands.
+_base_ = ["../_base_/models/maunet_r18.py", "../_base_/datasets/carbides.py"]
 
-channels = (16, 16, 32, 64, 256)
 model = dict(
-    backbone=dict(
-        _delete_=True,
-        type="mmmetallo.MAUNetResNet",
-        num_stages=3,
-        skip_channels=channels[:-1],
-        init_cfg=dict(type="Pretrained", checkpoint="hf://timm/resnet18.a1_in1k"),
-    ),
+    backbone=dict(last_stage_blocks=1),  # to fit in 5 MB
+    # With even weights, faint particles are dropped and the area fraction comes out low.
     decode_head=dict(
-        in_channels=channels,
-        refine=True,
         loss_decode=[
-            dict(type="mmmetallo.JaccardLoss"),
-            dict(type="mmmetallo.WeightedCrossEntropyLoss", loss_weight=2.0),
-        ],
+            dict(type="mmmetallo.TverskyLoss", alpha=0.75, beta=1.25),
+            dict(type="mmmetallo.WeightedCrossEntropyLoss", alpha=0.65, loss_weight=2.0),
+        ]
     ),
 )
-optim_wrapper = dict(paramwise_cfg=dict(custom_keys={"backbone.resnet": dict(lr_mult=0.3)}))
+train_cfg = dict(max_iters=1200, val_interval=1200)
+
+model_card = dict(
+    particles="bright",
+    description="MAUNet for spheroidised carbides in steel",
+    credit="Trained on micrographs and labels by DeCost, Lei, Francis, Holm, Hecht and Sibley "
+    "(doi:10.1017/S1431927618015635) and on generated images",
+    licence="CC BY-SA 3.0 US",
+)

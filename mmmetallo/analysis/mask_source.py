@@ -13,9 +13,8 @@ from mmmetallo.imaging import image_size
 from mmmetallo.imaging.draw import IGNORED
 from mmmetallo.inference import Prediction
 from mmmetallo.labels.declaration import DECLARATION_NAME, Declaration, read_declaration
-from mmmetallo.labels.mask_classes import settle_mask_classes
-from mmmetallo.labels.masks import MaskLabels
-from mmmetallo.labels.names import BACKGROUND, IGNORE
+from mmmetallo.labels.mask_classes import mask_indices, settle_mask_classes
+from mmmetallo.labels.masks import MaskLabels, ignore_margin
 from mmmetallo.labels.problems import Problem
 
 _MATRIX_GREY, _CLASS_GREY = np.uint8(48), np.uint8(235)  # the mask stands in for its micrograph
@@ -36,10 +35,9 @@ class MaskSource:
         settled, self._coding = settle_mask_classes(masks, self.declared, problems)
         self._refused = {problem.file: problem for problem in problems if problem.fatal}
         self.warnings = [f"Masks: {one.message}. {one.fix}" for one in problems if not one.fatal]
-        self._indices = {name: index for index, name in enumerate(settled.classes, 1)}
-        if len(self._indices) >= IGNORED:
+        if len(settled.classes) >= IGNORED:
             raise InputError(f"{settled.path}: over the limit of 254 classes. Declare fewer.")
-        self._indices |= {settled.background: 0, BACKGROUND: 0, IGNORE: IGNORED}
+        self._indices = mask_indices(settled)
 
         origin = f"Declared in {settled.path.name}" if self.is_declared else "Found in the files"
         meanings = [f"{value} is {name}" for name, value in settled.values.items()]
@@ -62,7 +60,5 @@ class MaskSource:
         size = image_size(field.path, field.page)
         whole = MaskLabels(field.path, field.page, self._coding).paint(size, self._indices)
         frame = np.where((whole == 0) | (whole == IGNORED), _MATRIX_GREY, _CLASS_GREY)
-        mask = above_data_bar(whole, data_bar or 0)
-        if margin := self.declared.ignore_margin:
-            mask[:margin] = mask[-margin:] = mask[:, :margin] = mask[:, -margin:] = IGNORED
+        mask = ignore_margin(above_data_bar(whole, data_bar or 0), self.declared.ignore_margin)
         return Observation(frame, data_bar or 0, Prediction(mask=mask))

@@ -49,6 +49,7 @@ class ModelSource:
             "credit": card.credit,
             "licence": card.licence,
             "preprocessing": card.preprocessing,
+            "input_scale": card.input_scale,
             "score_threshold": card.score_threshold if card.task == "detection" else None,
             "particles": self.particles,
         }

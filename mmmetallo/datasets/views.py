@@ -23,6 +23,7 @@ class RandomView(BaseTransform):
 
     Args:
         scale: The range of magnifications, drawn evenly on a log scale.
+        stretch: The largest factor by which width and height may change against each other.
         mirrors: Those of `MIRRORS` to apply, each half of the time.
         rotate: How often to turn by any angle. For masks only: boxes would grow.
         focus_classes: Rare classes, as the labels number them.
@@ -34,13 +35,14 @@ class RandomView(BaseTransform):
         *,
         size: tuple[int, int],
         scale: tuple[float, float] = (1.0, 1.0),
+        stretch: float = 1.0,
         mirrors: Sequence[str] = tuple(MIRRORS),
         rotate: float = 0.0,
         focus_classes: Sequence[int] = (),
         focus: float = 0.5,
     ) -> None:
         self.extent = np.array(size[::-1])
-        self.scale, self.mirrors, self.rotate = scale, mirrors, rotate
+        self.scale, self.stretch, self.mirrors, self.rotate = scale, stretch, mirrors, rotate
         self.focus_classes, self.focus = focus_classes, focus
 
     def transform(self, results: dict) -> dict:
@@ -59,6 +61,8 @@ class RandomView(BaseTransform):
     def _draw_view(self, results: dict) -> np.ndarray:
         """The 2x3 matrix from the image to the view, in pixel-edge coordinates."""
         linear = np.eye(2) * np.exp(np.random.uniform(*np.log(self.scale)))
+        if self.stretch != 1:
+            linear *= self.stretch ** (np.random.uniform(-0.5, 0.5) * np.array([1, -1]))
         for name in self.mirrors:
             if np.random.rand() < 0.5:
                 linear = MIRRORS[name] @ linear

@@ -21,22 +21,17 @@ def find_images(paths: Iterable[Path]) -> list[Path]:
     for path in map(Path, paths):
         if not path.exists():
             raise InputError(f"{path}: no such file or folder. Check the spelling.")
-        for image in _images_below(path) if path.is_dir() else [path]:
+        below = (file for file in files_below(path) if file.suffix.lower() in IMAGE_SUFFIXES)
+        for image in below if path.is_dir() else [path]:
             # Links to files stay apart: a cache may keep equal images as links to one file.
             found.setdefault(image.parent.resolve() / image.name, image)
     return sorted(found.values(), key=lambda image: image.parts)
 
 
-def _images_below(root: Path) -> Iterator[Path]:
-    def fail(error: OSError) -> None:
-        raise error  # os.walk would skip an unreadable folder in silence
-
-    visited = {root.resolve()}
-    for parent, folders, files in os.walk(root, onerror=fail, followlinks=True):
-        for folder in [Path(parent, name) for name in sorted(folders)]:
-            if is_litter(folder) or folder.resolve() in visited:
-                folders.remove(folder.name)
-            visited.add(folder.resolve())
-        for path in (Path(parent, name) for name in files):
-            if path.suffix.lower() in IMAGE_SUFFIXES and not is_litter(path):
-                yield path
+def files_below(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
+    """All files but litter, in order of name. Links to folders are followed, but not in circles."""
+    if (real := folder.resolve()) in above:
+        return
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if not is_litter(path := folder / entry.name):
+            yield from files_below(path, above | {real}) if entry.is_dir() else [path]

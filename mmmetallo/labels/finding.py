@@ -1,12 +1,10 @@
 """Finding a folder's label files, and choosing one source of labels for each image."""
 
-import os
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from mmmetallo.imaging import IMAGE_SUFFIXES, is_litter
+from mmmetallo.imaging import IMAGE_SUFFIXES
 from mmmetallo.labels.coco import read_coco
 from mmmetallo.labels.declaration import FORMATS
 from mmmetallo.labels.labelme import read_labelme
@@ -16,15 +14,6 @@ from mmmetallo.labels.problems import Problem, noting
 from mmmetallo.labels.shapes import Annotation
 from mmmetallo.labels.text_files import read_json, read_xml
 from mmmetallo.labels.voc import read_voc
-
-
-def files_below(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
-    """All files but litter, in order of name. Links to folders are followed, but not in circles."""
-    if (real := folder.resolve()) in above:
-        return
-    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
-        if not is_litter(path := folder / entry.name):
-            yield from files_below(path, above | {real}) if entry.is_dir() else [path]
 
 
 def find_pairs(

@@ -7,6 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from mmmetallo.imaging.draw import IGNORED
 from mmmetallo.labels.declaration import Declaration
 from mmmetallo.labels.mask_values import (
     StoredMask,
@@ -17,7 +18,7 @@ from mmmetallo.labels.mask_values import (
     value_order,
 )
 from mmmetallo.labels.masks import MaskCoding
-from mmmetallo.labels.names import IGNORE
+from mmmetallo.labels.names import BACKGROUND, IGNORE
 from mmmetallo.labels.problems import LabelError, Problem, noting
 
 MAX_UNDECLARED_VALUES = 32
@@ -169,3 +170,9 @@ def _rim_values(mask: StoredMask) -> int:
 
 def _as_yaml(values: dict[str, Value]) -> str:
     return "{" + ", ".join(f"{name}: {value!r}" for name, value in values.items()) + "}"
+
+
+def mask_indices(settled: Declaration) -> dict[str, int]:
+    """The mask index of every name that `MaskLabels` may use."""
+    indices = {name: index for index, name in enumerate(settled.classes, 1)}
+    return indices | {settled.background: 0, BACKGROUND: 0, IGNORE: IGNORED}

@@ -6,6 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from mmmetallo.imaging.draw import IGNORED
 from mmmetallo.labels.mask_values import Value, as_rgb, read_stored_mask
 from mmmetallo.labels.names import BACKGROUND
 from mmmetallo.labels.problems import LabelError
@@ -74,3 +75,9 @@ def component_boxes(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def mask_indices(mask: np.ndarray) -> list[int]:
     """The indices that occur in a mask, but for the background."""
     return (np.flatnonzero(cv2.calcHist([mask], [0], None, [255], [1, 256])) + 1).tolist()
+
+
+def ignore_margin(mask: np.ndarray, margin: int) -> np.ndarray:
+    if margin:
+        mask[:margin] = mask[-margin:] = mask[:, :margin] = mask[:, -margin:] = IGNORED
+    return mask

@@ -4,15 +4,15 @@ from pathlib import Path
 from typing import Literal
 
 from mmmetallo.imaging import read_scale_table
-from mmmetallo.imaging.draw import IGNORED
+from mmmetallo.imaging.finding import files_below
 from mmmetallo.labels.declaration import DECLARATION_NAME, Declaration, read_declaration
-from mmmetallo.labels.finding import files_below, find_pairs
+from mmmetallo.labels.finding import find_pairs
 from mmmetallo.labels.fitting import Fit, fit_pair
 from mmmetallo.labels.grouping import aliases, listed_splits, specimens
 from mmmetallo.labels.labelled_set import LabelledSet
-from mmmetallo.labels.mask_classes import settle_mask_classes
+from mmmetallo.labels.mask_classes import mask_indices, settle_mask_classes
 from mmmetallo.labels.masks import MaskLabels
-from mmmetallo.labels.names import BACKGROUND, IGNORE, MAX_CLASSES, fold, natural_order
+from mmmetallo.labels.names import MAX_CLASSES, fold, natural_order
 from mmmetallo.labels.pairing import label_split, place_in
 from mmmetallo.labels.problems import LabelError, Problem, noting
 from mmmetallo.labels.sample import Sample
@@ -113,8 +113,7 @@ def _settle_classes(
     if masks := [(fit.labels, fit.field) for fit in fits if isinstance(fit.labels, Path)]:
         declared, coding = settle_mask_classes(masks, declared, problems)
         labels = [MaskLabels(path, field, coding) for path, field in masks]
-        indices = {name: index for index, name in enumerate(declared.classes, 1)}
-        indices |= {declared.background: 0, BACKGROUND: 0, IGNORE: IGNORED}
+        indices = mask_indices(declared)
     else:
         drawn = [fit.labels for fit in fits if isinstance(fit.labels, Annotation)]
         declared, indices = settle_shape_classes(drawn, declared, problems)

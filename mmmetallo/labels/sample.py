@@ -9,7 +9,7 @@ import numpy as np
 from mmmetallo.imaging import data_bar_rows, read_image, read_scale
 from mmmetallo.imaging.draw import IGNORED
 from mmmetallo.labels.labelme import embedded_image
-from mmmetallo.labels.masks import MaskLabels, component_boxes
+from mmmetallo.labels.masks import MaskLabels, component_boxes, ignore_margin
 from mmmetallo.labels.shapes import ShapeLabels
 
 
@@ -53,10 +53,7 @@ class Sample:
 
     def read_mask(self) -> np.ndarray:
         """uint8 (H, W): 0 the background, k + 1 class k, 255 ignored values and the margin."""
-        mask = self.labels.paint(self.size, self.indices)
-        if margin := self.margin:
-            mask[:margin] = mask[-margin:] = mask[:, :margin] = mask[:, -margin:] = IGNORED
-        return mask
+        return ignore_margin(self.labels.paint(self.size, self.indices), self.margin)
 
     def read_boxes(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """(N, 4) float32 boxes, (N,) classes, and (N,) whether each need not be found.

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-IGNORED = 255
+from mmmetallo.imaging.draw import IGNORED
 
 
 def confusion_matrix(predicted: np.ndarray, true: np.ndarray, num_classes: int) -> np.ndarray:

@@ -15,6 +15,10 @@ def load_safetensors(filename: str, map_location: Any = None) -> dict[str, Tenso
 
 @CheckpointLoader.register_scheme(prefixes="hf://")
 def load_from_hub(filename: str, map_location: Any = None) -> dict[str, Tensor]:
-    from huggingface_hub import hf_hub_download
+    try:
+        from huggingface_hub import hf_hub_download
 
-    return load_safetensors(hf_hub_download(filename.removeprefix("hf://"), "model.safetensors"))
+        path = hf_hub_download(filename.removeprefix("hf://"), "model.safetensors")
+    except Exception as error:  # the hub's and its HTTP client's errors share no narrower base
+        raise OSError(f"{filename}: {error}") from error
+    return load_safetensors(path)

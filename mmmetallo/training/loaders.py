@@ -11,7 +11,8 @@ from mmmetallo.labels import LabelledSet, Sample, Statistics
 from mmmetallo.training.networks import is_segmentor
 from mmmetallo.training.plan import Plan
 
-ZOOM = {True: 1.4, False: 1.2}  # for masks, for boxes: the most that a view is enlarged or shrunk
+ZOOM = 1.35  # the most that a view is enlarged or shrunk
+STRETCH = 1.35
 RARE_IMAGE_SHARE = 0.25
 CURVE_PIXELS = 2_000_000  # validated during training; the final scores take every image
 
@@ -76,7 +77,8 @@ def _pipelines(cfg: Config, plan: Plan) -> tuple[list[dict], list[dict]]:
     view = {
         "type": "mmmetallo.RandomView",
         "size": plan.crop,
-        "scale": (round(plan.scale / ZOOM[masks], 3), round(plan.scale * ZOOM[masks], 3)),
+        "scale": (round(plan.scale / ZOOM, 3), round(plan.scale * ZOOM, 3)),
+        "stretch": 1.0 if masks else STRETCH,
         "mirrors": plan.mirrors,
         "focus_classes": plan.focus_classes,
     }

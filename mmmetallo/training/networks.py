@@ -11,10 +11,10 @@ from mmmetallo.errors import InputError
 from mmmetallo.training.plan import Plan
 
 RECIPES = {
-    "maunet": "maunet/maunet_r18_carbides.py",
-    "sasapd": "sasapd/sasapd_r18_meltpool.py",
+    "maunet": "_base_/models/maunet_r18.py",
+    "sasapd": "_base_/models/sasapd_r18.py",
 }
-RESNET18_CHANNELS = {4: 64, 8: 128, 16: 256, 32: 512}
+RESNET18_CHANNELS = {4: 64, 8: 128, 16: 256}  # the recipe stops before the last stage
 
 
 def load_base(model: str) -> Config:
@@ -66,6 +66,5 @@ def _fit_sasapd(model: Any, strides: tuple[int, ...]) -> None:
     model.neck[0].update(
         in_channels=[RESNET18_CHANNELS[stride] for stride in own],
         num_outs=len(strides),
-        add_extra_convs="on_output",
     )
     model.bbox_head.strides = strides

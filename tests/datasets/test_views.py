@@ -39,7 +39,9 @@ def test_a_focused_view_shows_the_class_and_its_mask_follows_the_pixels(seed):
 @pytest.mark.parametrize("seed", range(8))
 def test_boxes_follow_the_pixels(seed):
     np.random.seed(seed)
-    view = RandomView(size=(64, 96), scale=(0.3, 2), focus_classes=[1], focus=1)(with_box(scene()))
+    view = RandomView(size=(64, 96), scale=(0.3, 2), stretch=1.5, focus_classes=[1], focus=1)(
+        with_box(scene())
+    )
     rows, columns = np.nonzero(view["img"][..., 0] > 100)
     seen = [columns.min(), rows.min(), columns.max() + 1, rows.max() + 1]
     assert view["gt_bboxes"].numpy()[0] == pytest.approx(seen, abs=0.7)

@@ -1,3 +1,4 @@
+# Real carbides, with about one image in seven from `mmmetallo synth spmid data/spmid`.
 data_root = "data/carbides"
 source = dict(
     type="mmmetallo.SegmentationFolder",
@@ -5,24 +6,35 @@ source = dict(
     declaration="{{fileDirname}}/../../declarations/carbides.yaml",
 )
 
-train_pipeline = [
-    dict(type="LoadImageFromFile"),
-    dict(type="LoadAnnotations"),
-    dict(type="mmmetallo.RandomView", size=(128, 128), scale=(0.7, 1.4)),
-    dict(type="mmmetallo.RandomAppearance"),
+load = [dict(type="LoadImageFromFile"), dict(type="LoadAnnotations")]
+view = dict(type="mmmetallo.RandomView", size=(160, 160), scale=(0.8, 1.25))
+finish = [
+    dict(type="mmmetallo.RandomAppearance", exposure=0.25, blur=2.0, noise=25, degrade=0.15),
     dict(type="PackSegInputs"),
 ]
-test_pipeline = [
-    dict(type="LoadImageFromFile"),
-    dict(type="LoadAnnotations"),
-    dict(type="PackSegInputs"),
-]
+# An SEM's detector casts its shadows one way, but the next lab's may sit elsewhere.
+as_taken_or_otherwise = dict(
+    type="RandomChoice",
+    transforms=[dict(view, mirrors=["horizontal"]), dict(view, scale=(0.45, 2.2), rotate=0.5)],
+    prob=[0.6, 0.4],
+)
+real = dict(**source, split="train", pipeline=[*load, as_taken_or_otherwise, *finish])
+generated = dict(
+    type="mmmetallo.SPMIDDataset",
+    data_root="data/spmid",
+    split="all",
+    pipeline=[*load, view, *finish],
+)
+test_pipeline = [*load, dict(type="PackSegInputs")]
 
 train_dataloader = dict(
-    batch_size=8,
+    batch_size=5,
     num_workers=0,
     sampler=dict(type="InfiniteSampler", shuffle=True),
-    dataset=dict(**source, split="train", pipeline=train_pipeline),
+    dataset=dict(
+        type="ConcatDataset",
+        datasets=[dict(type="RepeatDataset", dataset=real, times=170), generated],
+    ),
 )
 val_dataloader = dict(
     batch_size=1,
@@ -30,4 +42,4 @@ val_dataloader = dict(
     dataset=dict(**source, split="val", pipeline=test_pipeline),
 )
 test_dataloader = val_dataloader
-del source
+del source, load, view, finish, as_taken_or_otherwise, real, generated

@@ -1,0 +1,89 @@
+"""Cross-validate the shipped model's recipe: each real image is scored by a run that never saw it.
+
+    mmmetallo synth spmid data/spmid
+    MMMETALLO_DATA=FOLDER python benchmarks/carbide_model.py work_dirs/folds
+
+Folds that are already in that folder are only scored.
+"""
+
+import os
+import subprocess
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from mmmetallo.compat import configs_dir
+from mmmetallo.deploy import export
+from mmmetallo.inference import load_model
+from mmmetallo.labels import read_labelled, split_samples
+
+DATA = Path(os.environ["MMMETALLO_DATA"], "carbides")
+FOLDS = [
+    ["800C-85H-Q-6", "800C-8H-Q-4", "970C-5M-Q-4"],
+    ["800C-24H-Q-2", "800C-85H-Q-1", "970C-5M-Q-1", "970C-5M-Q-5"],
+    ["800C-24H-Q-6", "800C-85H-Q-3", "970C-5M-Q-3"],
+]
+RNG = np.random.default_rng(0)
+CHANGES = {
+    "as taken": lambda x: x,
+    "half the magnification": lambda x: cv2.resize(x, None, None, 0.5, 0.5, cv2.INTER_AREA),
+    "twice the magnification": lambda x: cv2.resize(x, None, None, 2, 2),
+    "noise, sigma 15": lambda x: x + RNG.normal(0, 15, x.shape),
+    "blur, sigma 1.5 px": lambda x: cv2.GaussianBlur(x, (0, 0), 1.5),
+    "light from 60 to 120 %": lambda x: x * np.linspace(0.6, 1.2, x.shape[1]),
+    "dark particles": lambda x: 255 - x,
+    "upside down": lambda x: x[::-1],
+}
+
+
+def train(run: Path, held_out: list[str]) -> dict:
+    declaration = run.with_suffix(".yaml")
+    declaration.parent.mkdir(parents=True, exist_ok=True)
+    declaration.write_text(f"classes: [carbide]\nignore_margin: 32\nval: {held_out}\n")
+    splits = split_samples(read_labelled(DATA, declaration))
+    if not (run / "model.onnx").exists():
+        datasets = "train_dataloader.dataset.datasets.0.dataset", "val_dataloader.dataset"
+        command = [sys.executable, configs_dir().parent / "tools/train.py"]
+        command += [configs_dir() / "maunet/maunet_r18_carbides.py", "--data-root", DATA]
+        command += ["--work-dir", run, "--cfg-options"]
+        command += [f"{dataset}.declaration={declaration}" for dataset in datasets]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        export(run, run / "model.onnx", images=[s.image_path for s in splits["train"]], half=True)
+    return splits
+
+
+def counts(found: np.ndarray, labels: np.ndarray) -> tuple[int, int, int]:
+    """Shared, found and labelled pixels."""
+    found = cv2.resize(found.astype(np.float32), labels.shape[::-1], None, 0, 0, cv2.INTER_AREA)
+    found, true = (found >= 0.5) & (labels != 255), labels == 1
+    return (found & true).sum(), found.sum(), true.sum()
+
+
+def row(name: str, fields: list) -> str:
+    shared, found, true = np.array(fields).T[:3]
+    union, error = found + true - shared, found / true - 1
+    ious = f"{shared.sum() / union.sum():.3f} | {np.mean(shared / union):.3f}"
+    return f"| {name} | {ious} | {abs(error).mean():.1%} | {error.mean():+.1%} |"
+
+
+if __name__ == "__main__":
+    results, alarms = defaultdict(list), defaultdict(int)
+    for number, held_out in enumerate(FOLDS, 1):
+        run = Path(sys.argv[1], f"fold{number}")
+        samples, model = train(run, held_out)["val"], load_model(run)
+        for sample in samples:
+            image, labels = sample.read_image(), sample.read_mask()
+            for name, change in CHANGES.items():
+                found = model.predict(change(image).clip(0, 255).astype(np.uint8))
+                mask = found.mask[::-1] if name == "upside down" else found.mask
+                results[name].append(counts(mask, labels))
+                alarms[name] += bool(found.unfamiliar)
+            results[f"fold {number}"].append(results["as taken"][-1])
+            results[sample.image_path.stem].append(results["as taken"][-1])
+            results["Otsu"].append(counts(cv2.threshold(image, 0, 1, cv2.THRESH_OTSU)[1], labels))
+    print("| | Pooled IoU | Mean IoU | Area error | Area bias | Unfamiliar |\n" + "|---" * 6 + "|")
+    for name in [*CHANGES, *sorted(results.keys() - CHANGES.keys())]:
+        print(row(name, results[name]), alarms.get(name, ""), "|")
