@@ -18,7 +18,7 @@ from mmmetallo.engine import Runner
 from mmmetallo.imaging import write_image
 from mmmetallo.labels import read_labelled, split_samples
 
-STEPS = 250
+STEPS = 200
 CHAINS = {
     "none": [],
     "PRPCA": ["PRPCA"],

@@ -22,7 +22,7 @@ TORCH_FREE = {
     "labels": ["imaging"],
     "synth": ["labels"],
     "measure": ["imaging"],
-    "inference": ["imaging"],
+    "inference": ["measure"],
     "report": ["measure"],
     "analysis": ["labels", "inference", "report"],
     "scoring": ["labels", "inference", "measure"],

@@ -1,3 +1,3 @@
 _base_ = ["../_base_/models/sasapd_r18.py", "../_base_/datasets/meltpool.py"]
 
-train_cfg = dict(max_iters=1200, val_interval=400)
+train_cfg = dict(max_iters=1000, val_interval=500)

@@ -24,6 +24,7 @@ class ModelCard:
     flips: tuple[str, ...] = ()
     score_threshold: float = 0.3
     nms_iou: float = 0.5
+    box_voting: bool = False
     description: str = ""
     credit: str = ""
     licence: str = ""

@@ -58,8 +58,8 @@ class TiledModel:
             yield tile, logits
 
     def _boxes(self, image: np.ndarray, tile: Tile) -> Found:
-        dense, card = self._run(tile.cut(image)), self.card
-        return tile_boxes(tile, dense["scores"], dense["boxes"], card.score_threshold, card.nms_iou)
+        dense = self._run(tile.cut(image))
+        return tile_boxes(tile, dense["scores"], dense["boxes"], self.card)
 
     def _run(self, pixels: np.ndarray, held: np.ndarray | None = None) -> dict[str, np.ndarray]:
         pixels = np.ascontiguousarray(pixels)

@@ -56,7 +56,7 @@ def match_boxes(
     boxes, classes = np.asarray(boxes, float).reshape(-1, 4)[order], np.asarray(classes, int)[order]
     hard = np.zeros(len(true_classes), bool) if difficult is None else np.asarray(difficult, bool)
 
-    box, truth, iou = _close_pairs(boxes, np.asarray(true_boxes, float).reshape(-1, 4))
+    box, truth, iou = close_pairs(boxes, np.asarray(true_boxes, float).reshape(-1, 4))
     preferred = np.lexsort((-truth, -iou, hard[truth], box))
     preferred = preferred[(classes[box] == true_classes[truth])[preferred]]
     box, truth, iou = box[preferred], truth[preferred], iou[preferred]
@@ -113,7 +113,7 @@ def score_boxes(
     return BoxScores(precision, recall, f1, dice, ap, ap50, ap75, *means, score_threshold)
 
 
-def _close_pairs(boxes: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, ...]:
+def close_pairs(boxes: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, ...]:
     """The indices and IoU of all pairs whose IoU is 0.5 or more."""
     # Such a pair's left edges lie within the first box's width, which rules out most pairs.
     by_left = np.argsort(others[:, 0])

@@ -81,6 +81,7 @@ def _pipelines(cfg: Config, plan: Plan) -> tuple[list[dict], list[dict]]:
         "stretch": 1.0 if masks else STRETCH,
         "mirrors": plan.mirrors,
         "focus_classes": plan.focus_classes,
+        "focus": 0.5 if masks else 0.75,
     }
     resize = {
         "type": "Resize",

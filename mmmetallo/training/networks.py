@@ -42,6 +42,7 @@ def fit_network(cfg: Config, model: str, plan: Plan, num_classes: int) -> None:
         cfg.model_card = {"flips": ("diagonal",)}
     elif model == "sasapd":
         _fit_sasapd(cfg.model, plan.strides)
+        cfg.model_card = {"box_voting": True}
 
 
 def _set_everywhere(part: Any, key: str, value: Any) -> None:

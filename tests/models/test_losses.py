@@ -23,7 +23,7 @@ every_loss = pytest.mark.parametrize("name", BY_HAND)
 
 
 def build(name, **options):
-    return MODELS.build({"type": name, **options})
+    return MODELS.build({"type": f"mmmetallo.{name}", **options})
 
 
 @every_loss

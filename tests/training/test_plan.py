@@ -49,7 +49,7 @@ def test_wide_phases_are_shrunk(tmp_path):
 
 def test_pools_along_a_surface_are_shrunk_and_kept_upright(tmp_path):
     plan = plan_for_boxes(tmp_path, 512, [("pool", x, 90, 80, 80) for x in range(0, 400, 80)])
-    assert (plan.scale, plan.crop, plan.strides) == (0.5, (256, 256), (8, 16, 32))
+    assert (plan.scale, plan.crop, plan.strides) == (0.65, (256, 256), (8, 16, 32))
     assert plan.mirrors == ("horizontal",)
 
 

@@ -1,4 +1,4 @@
-# Real carbides, with about one image in seven from `mmmetallo synth spmid data/spmid`.
+# Real carbides, with some from `mmmetallo synth spmid data/spmid`.
 data_root = "data/carbides"
 source = dict(
     type="mmmetallo.SegmentationFolder",

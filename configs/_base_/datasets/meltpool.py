@@ -8,14 +8,21 @@ source = dict(
 train_pipeline = [
     dict(type="LoadImageFromFile"),
     dict(type="LoadAnnotations"),
-    # Sections have an up and a down.
-    dict(type="mmmetallo.RandomView", size=(256, 256), scale=(0.42, 0.6), mirrors=["horizontal"]),
+    dict(
+        type="mmmetallo.RandomView",
+        size=(256, 256),
+        scale=(0.55, 1.0),
+        stretch=1.35,
+        mirrors=["horizontal"],  # sections have an up and a down
+        focus_classes=[0],
+        focus=0.75,
+    ),
     dict(type="mmmetallo.RandomAppearance"),
     dict(type="PackDetInputs"),
 ]
 test_pipeline = [
     dict(type="LoadImageFromFile"),
-    dict(type="Resize", scale_factor=0.5, keep_ratio=True, interpolation="area"),
+    dict(type="Resize", scale_factor=0.75, keep_ratio=True, interpolation="area"),
     dict(type="LoadAnnotations"),
     dict(type="PackDetInputs"),
 ]

@@ -48,6 +48,7 @@ class SASAPDHead(AnchorFreeHead):
     ) -> None:
         kwargs.setdefault("loss_cls", {"type": "mmdet.FocalLoss", "use_sigmoid": True})
         kwargs.setdefault("loss_bbox", {"type": "mmdet.IoULoss"})
+        kwargs.setdefault("bbox_coder", {"type": "mmdet.DistancePointBBoxCoder"})
         super().__init__(num_classes, in_channels, strides=strides, init_cfg=init_cfg, **kwargs)
         self.assigner = _build_assigner((self.train_cfg or {}).get("assigner"))
 
@@ -59,7 +60,7 @@ class SASAPDHead(AnchorFreeHead):
             )
         logits, raw = super().forward(levels)
         return logits, [
-            F.relu(level.float()) * (DISTANCE_UNIT * stride)
+            _relu_that_recovers(level.float()) * (DISTANCE_UNIT * stride)
             for level, stride in zip(raw, self.strides, strict=True)
         ]
 
@@ -118,6 +119,11 @@ def _build_assigner(cfg: dict | None) -> SASAPDAssigner:
     if cfg:  # left over from the stock config that the head was put into
         warnings.warn(f"SASAPDHead uses SASAPDAssigner in place of {cfg['type']}", stacklevel=2)
     return SASAPDAssigner()
+
+
+def _relu_that_recovers(raw: Tensor) -> Tensor:
+    """ReLU's value with the identity's gradient, or a side that fell to 0 would stay there."""
+    return F.relu(raw).detach() + (raw - raw.detach()) if raw.requires_grad else F.relu(raw)
 
 
 def _flatten(levels: list[Tensor]) -> Tensor:
