@@ -33,11 +33,15 @@ class TiledModel:
         unfamiliar = judge(card.familiarity, image) if card.familiarity else None
         seen = rescale(apply_chain(image, card.preprocessing), card.input_scale)
         tiles = plan_tiles(seen.shape[0], seen.shape[1], card.tile_size, card.tile_margin)
+        # All that a network finds in a blank image comes from its own padding.
+        is_blank = not np.ptp(to_grey(image))
 
         if card.task == "segmentation":
             mask = stitch_mask(self._logits(seen, tiles), seen.shape[:2], image.shape[:2])
+            mask *= not is_blank
             return Prediction(mask=mask, polarity=polarity, unfamiliar=unfamiliar)
         found = stitch_boxes(tiles, {tile: self._boxes(seen, tile) for tile in chain(*tiles)})
+        found = found.select(np.full(len(found.boxes), not is_blank))
         boxes = found.boxes * np.tile(image.shape[1::-1], 2) / np.tile(seen.shape[1::-1], 2)
         return Prediction(None, boxes, found.classes, found.scores, polarity, unfamiliar)
 

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 from mmengine.config import Config
@@ -152,3 +153,28 @@ def test_the_segmentation_apis_load_our_checkpoint(runs, tiny_config, generated)
     inferred = MMSegInferencer(*model, device="cpu")(image, return_datasamples=True)
     assert direct.seg_logits.shape == (96, 96)
     torch.testing.assert_close(inferred.seg_logits.data, direct.seg_logits.data)
+
+
+def test_the_papers_chain_travels_with_the_exported_model(runs, tiny_config, tmp_path):
+    from mmseg.apis import inference_model, init_model
+
+    from mmmetallo.deploy import export
+    from mmmetallo.imaging import write_image
+    from mmmetallo.inference import load_model
+    from mmmetallo.synth import generate_carbides
+
+    image, _ = generate_carbides(np.random.default_rng(1), 64)  # a size that is not resized
+    write_image(tmp_path / "a.png", image)
+    stock = init_model(tiny_config["spmid"], str(runs / "spmid/epoch_2.pth"), device="cpu")
+    expected = inference_model(stock, str(tmp_path / "a.png")).seg_logits.data.numpy()
+    export(runs / "spmid", tmp_path / "model.onnx", input_scale=1.0)
+    model, seen = load_model(tmp_path), []
+    network = model.network
+    model.network = lambda *inputs: seen.append(network(*inputs)) or seen[-1]
+    model.predict(image)
+    assert [step["name"] for step in model.card.preprocessing][1:4] == [
+        "prpca",
+        "sharpen",
+        "sauvola",
+    ]
+    assert seen[0]["logits"] == pytest.approx(expected, abs=1e-4)

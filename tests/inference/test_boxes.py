@@ -49,7 +49,9 @@ def test_a_band_found_in_overlapping_pieces_is_one_band():
         boxes = np.array([[x, 20, x + 130, 40] for x in starts], float)
         return {"scores": np.tile(np.float32([0, 0.8]), (len(boxes), 1)), "boxes": boxes}
 
-    assert detect([], (64, 896), short_sighted) == [(0, 20, 896, 40, 1)]
+    band = [(0, 20, 896, 40, 1)]
+    assert detect(band, (64, 896), short_sighted) == band
+    assert detect([], (64, 896), short_sighted) == []  # a blank image holds nothing
 
 
 def test_boxes_return_to_full_resolution():

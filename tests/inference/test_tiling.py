@@ -75,5 +75,6 @@ def test_flips_cancel_a_one_sided_bias():
 
 def test_the_cards_preprocessing_is_applied():
     red = np.full((8, 8, 3), (255, 73, 73), np.uint8)  # whose luma is 127
+    red[0, 0, 1] = 70  # not blank
     assert segment(red).min() == 2
     assert segment(red, preprocessing=[{"name": "grey"}]).max() == 1

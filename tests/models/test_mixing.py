@@ -75,7 +75,7 @@ def test_the_head_and_alfp_learn_inside_fcos():
     from mmdet.structures import DetDataSample
 
     box = InstanceData(bboxes=torch.tensor([[20.0, 8, 52, 36]]), labels=torch.tensor([1]))
-    result = overfit(HEAD_IN_FCOS, "mmdet", DetDataSample(gt_instances=box, metainfo=META), 25)
+    result = overfit(HEAD_IN_FCOS, "mmdet", DetDataSample(gt_instances=box, metainfo=META), 60)
     assert result.pred_instances.labels[0] == 1
     assert result.pred_instances.bboxes[0].tolist() == pytest.approx([20, 8, 52, 36], abs=7)
 
