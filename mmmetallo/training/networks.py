@@ -32,6 +32,7 @@ def is_segmentor(cfg: Config) -> bool:
 
 
 def fit_network(cfg: Config, model: str, plan: Plan, num_classes: int) -> None:
+    cfg.model_card = {}  # the config's own describes a model of other data
     _set_everywhere(cfg.model, "num_classes", num_classes)
     if is_segmentor(cfg):
         # Padding misleads a segmentor near the border, and ours needs next to none.

@@ -29,7 +29,7 @@ from mmmetallo.labels.shapes import ShapeLabels
 from mmmetallo.scoring import evaluate, history
 from mmmetallo.training.loaders import set_loaders
 from mmmetallo.training.networks import fit_network, is_segmentor, load_base
-from mmmetallo.training.pictures import draw_curves, draw_overlays
+from mmmetallo.training.pictures import OVERLAYS, draw_curves, draw_overlays
 from mmmetallo.training.plan import Plan, plan_boxes, plan_masks
 from mmmetallo.training.progress import run_quietly
 
@@ -38,7 +38,7 @@ IMAGES_TO_REMEMBER = 12  # by which the model tells what is unlike its training 
 MOST_STEPS = 30_000  # a fast GPU would overfit a lab's few images long before its time is up
 PROBLEMS_TO_SHOW = 10
 # Kept back for what follows training, as timed on two cores.
-CLOSING_SECONDS, SECONDS_A_MEGAPIXEL = 30, 1.5
+CLOSING_SECONDS, SECONDS_A_MEGAPIXEL = 25, 1.5
 
 
 def train(
@@ -64,7 +64,8 @@ def train(
     scored_split = next(name for name in ("test", "val", "train") if splits[name])
     scored = splits[scored_split]
 
-    megapixels = sum(math.prod(sample.frame) for sample in scored) * plan.scale**2 / 1e6
+    predicted = [*scored, *scored[:OVERLAYS]]
+    megapixels = sum(math.prod(sample.frame) for sample in predicted) * plan.scale**2 / 1e6
     left = deadline - time.monotonic() - CLOSING_SECONDS - SECONDS_A_MEGAPIXEL * megapixels
     _set_schedule(cfg, seconds=round(max(left, minutes * 60 / 2), 1))
     cfg.work_dir = str(run.resolve())

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 from mmengine.config import Config
+from mmengine.registry import DATASETS
 
 from mmmetallo.cli import main
 from mmmetallo.engine import launch
@@ -96,3 +97,14 @@ def test_a_segmentor_is_refused_boxes(generated, tmp_path, capsys):
     assert train(generated / "mpmid", tmp_path / "run", 1, "--model", "maunet") == 1
     assert "needs masks" in capsys.readouterr().err
     assert not (tmp_path / "run").exists()
+
+
+def test_images_of_a_rare_class_are_repeated(generated, tmp_path):
+    shutil.copytree(generated / "mpmid/train", tmp_path / "data")
+    first = min(tmp_path.glob("data/*.json"))
+    labels = read(first)
+    labels["shapes"][0]["label"] = "inclusion"
+    first.write_text(json.dumps(labels))
+    assert train(tmp_path / "data", tmp_path / "run", 1) == 0
+    dataset = DATASETS.build(Config.fromfile(tmp_path / "run/config.py").train_dataloader.dataset)
+    assert dataset.repeat_indices.count(0) == 2

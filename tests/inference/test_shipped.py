@@ -1,0 +1,51 @@
+"""The model that `analyze` uses by default."""
+
+import numpy as np
+import pytest
+
+from mmmetallo.imaging import find_images, read_image
+from mmmetallo.inference import load_model
+from mmmetallo.inference.loading import SHIPPED
+from mmmetallo.synth import generate_carbides
+
+
+@pytest.fixture(scope="module")
+def model():
+    return load_model("carbides")
+
+
+def test_it_is_small_and_gives_credit(model):
+    assert SHIPPED.stat().st_size < 5e6
+    assert "DeCost" in model.card.credit
+
+
+def test_it_finds_generated_particles_of_either_polarity(model):
+    pairs = [generate_carbides(np.random.default_rng(seed), 192) for seed in range(900, 906)]
+    true = np.array([mask for _, mask in pairs]) > 0
+    bright = np.array([model.predict(image, "bright").mask for image, _ in pairs]) > 0
+    dark = np.array([model.predict(255 - image, "dark").mask for image, _ in pairs]) > 0
+    assert (bright & true).sum() / (bright | true).sum() > 0.8
+    assert np.array_equal(bright, dark)
+
+
+def test_it_finds_nothing_in_a_constant_image(model):
+    for level in (0, 128, 255):
+        assert not model.predict(np.full((64, 80), level, np.uint8)).mask.any()
+
+
+def test_it_finds_real_particles_that_a_border_cuts(model, real_data):
+    image = read_image(real_data / "carbides/images/800C-85H-Q-1.png")
+    labels = read_image(real_data / "carbides/labels/800C-85H-Q-1.png")
+    window = np.s_[90:350, 110:500]
+    found, true = model.predict(image[window]).mask > 0, labels[window] > 0
+    rim = np.pad(np.zeros((256, 386), bool), 2, constant_values=True)
+    assert found[true & rim].mean() > 0.8
+
+
+@pytest.mark.parametrize(
+    ("folder", "unfamiliar"),
+    [("cast_iron", True), ("superalloy/test", True), ("carbides/images", False)],
+)
+def test_it_knows_what_it_was_not_made_for(model, real_data, folder, unfamiliar):
+    image = read_image(find_images([real_data / folder])[0])
+    assert bool(model.predict(image).unfamiliar) == unfamiliar
