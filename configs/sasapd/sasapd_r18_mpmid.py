@@ -25,3 +25,5 @@ model = dict(
     ),
 )
 mixed_precision = True
+param_scheduler = _base_.param_scheduler
+param_scheduler[0]["end"] = 50

@@ -34,3 +34,7 @@ model = dict(
         )
     ),
 )
+
+# A longer warm-up than the other configs': this deep network's loss climbs again after a short one.
+param_scheduler = _base_.param_scheduler
+param_scheduler[0]["end"] = 500

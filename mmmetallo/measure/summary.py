@@ -107,6 +107,7 @@ def weighted_percentiles(
     values: np.ndarray, weights: np.ndarray, percents: Sequence[float]
 ) -> list[float]:
     """Interpolate with each value at the middle of its weight (Hazen's rule, if all are equal)."""
+    values, weights = values[weights > 0], weights[weights > 0]
     if not len(values):
         return [np.nan] * len(percents)
     order = np.lexsort((weights, values))

@@ -7,7 +7,7 @@ from PIL import Image
 from mmmetallo.cli import main
 from mmmetallo.inference import ModelCard, Prediction
 from mmmetallo.labels import read_labelled
-from mmmetallo.scoring.lab_units import compare
+from mmmetallo.scoring.lab_units import box_figures, compare
 from mmmetallo.scoring.scorers import BoxScorer
 
 
@@ -59,3 +59,9 @@ def test_weak_boxes_count_in_ap_but_not_in_lab_units(generated):
     count = scores["classes"]["ferrite"]["lab_units"]["count"]
     assert scores["mAP"] == 1
     assert count["predicted"] == count["true"] - 1 == np.sum(classes == 0) - 1
+
+
+def test_border_boxes_count_but_have_no_size():
+    boxes = np.array([[0, 10, 50, 60], [60, 10, 70, 20]])
+    assert box_figures(boxes, (100, 100), 0.5) == {"box_coverage": 0.26, "count": 2, "D50": 5}
+    assert np.isnan(box_figures(boxes[:1], (100, 100), None)["D50"])
