@@ -36,6 +36,9 @@ CHANGES = {
     "light from 60 to 120 %": lambda x: x * np.linspace(0.6, 1.2, x.shape[1]),
     "dark particles": lambda x: 255 - x,
     "upside down": lambda x: x[::-1],
+    "5 % salt and pepper": lambda x: (
+        x + RNG.choice([0, -255, 255], x.shape, p=[0.95, 0.025, 0.025])
+    ),
 }
 
 

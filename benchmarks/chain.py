@@ -48,7 +48,8 @@ def score(chain: list[str], train_on: Path, test_on: list[Path], work: Path) -> 
     cfg.train_dataloader.dataset = cfg.train_dataloader.dataset.datasets[0].dataset  # real only
     for dataset in (cfg.train_dataloader.dataset, cfg.test_dataloader.dataset):
         dataset.update(data_root=str(train_on), declaration=None)
-        dataset.pipeline[1:1] = [{"type": f"mmmetallo.{stage}"} for stage in chain]
+        load, *rest = (step for step in dataset.pipeline if "PRPCA" not in step["type"])
+        dataset.pipeline = [load, *({"type": f"mmmetallo.{stage}"} for stage in chain), *rest]
     Runner.from_cfg(cfg).train()
     cfg.load_from = str(work / f"iter_{STEPS}.pth")
     scores = []

@@ -35,6 +35,6 @@ model = dict(
     ),
 )
 
-# A longer warm-up than the other configs': this deep network's loss climbs again after a short one.
+# A longer warm-up than the other configs': after a short one, its loss climbs again.
 param_scheduler = _base_.param_scheduler
 param_scheduler[0]["end"] = 500

@@ -9,6 +9,15 @@ REACH = 5  # pixels further away than this have no say
 _LEAST_GAP, _TEXTURE_FACTOR = 13, 3  # grey levels, plus this many times the local texture
 _LEAST_CLIPPED_GAP = 8
 _ABRUPTNESS = 0.4
+_NOISY_SHARE = 0.003  # clean micrographs stay under 0.001; 2 % of noise gives 0.01
+
+
+def has_impulse_noise(grey: np.ndarray) -> bool:
+    """Whether a uint8 image is strewn with white or black pixels that no neighbour comes near."""
+    ring = np.array([[1, 1, 1], [1, 0, 1], [1, 1, 1]], np.uint8)
+    salt = np.count_nonzero((grey == 255) & (cv2.dilate(grey, ring) < 192))
+    pepper = np.count_nonzero((grey == 0) & (cv2.erode(grey, ring) > 32))
+    return bool(salt + pepper > _NOISY_SHARE * grey.size)
 
 
 def suspect_impulses(grey: np.ndarray) -> np.ndarray:

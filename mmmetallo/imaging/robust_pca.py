@@ -7,7 +7,7 @@ import numpy as np
 
 from mmmetallo.errors import InputError
 from mmmetallo.imaging.depth import value_range
-from mmmetallo.imaging.impulses import REACH, suspect_impulses
+from mmmetallo.imaging.impulses import REACH, has_impulse_noise, suspect_impulses
 from mmmetallo.imaging.tiles import as_dtype, check_grey, filter_tiles, white_level, without_halo
 
 MAX_EQ13_PIXELS = 2048**2
@@ -16,7 +16,9 @@ _SPARSITY = 0.5 / math.sqrt(_PATCH)  # half the paper's lambda, for a patch
 _THRESHOLDS = 1.5 * 0.7 ** np.arange(4, dtype=np.float32)  # 1 / penalty, for each ADMM iteration
 
 
-def prpca(image: np.ndarray, reading: str = "patches", t: float = 1.0) -> np.ndarray:
+def prpca(
+    image: np.ndarray, reading: str = "patches", t: float = 1.0, only_if_noisy: bool = False
+) -> np.ndarray:
     """Remove impulse noise from a grey image. The result has the same shape, dtype and range.
 
     "patches" departs from Eq 13: it minimises the sum of the nuclear norms of 64 px patches, less
@@ -25,6 +27,8 @@ def prpca(image: np.ndarray, reading: str = "patches", t: float = 1.0) -> np.nda
 
     "eq13" solves the printed objective with the paper's lambda and gamma, whose constant is `t`.
     It erases the microstructure, and is here for comparison.
+
+    `only_if_noisy` spares an image without salt and pepper, and with it any one-pixel particles.
     """
     check_grey(image)
     if reading == "eq13":
@@ -32,9 +36,14 @@ def prpca(image: np.ndarray, reading: str = "patches", t: float = 1.0) -> np.nda
     if reading != "patches":
         raise InputError(f"prpca: unknown reading {reading!r}. Choose 'patches' or 'eq13'.")
     low, high = value_range(image)
-    if low == high:
+    if low == high or (only_if_noisy and not _is_noisy(image, low, high)):
         return image.copy()
     return filter_tiles(image, REACH, lambda tile: _clean_tile(tile, low, high))
+
+
+def _is_noisy(image: np.ndarray, low: float, high: float) -> bool:
+    gain = 255 / (high - low)
+    return has_impulse_noise(cv2.convertScaleAbs(image, alpha=gain, beta=-low * gain))
 
 
 def _clean_tile(tile: np.ndarray, low: float, high: float) -> np.ndarray:

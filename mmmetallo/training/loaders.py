@@ -71,6 +71,8 @@ def _pipelines(cfg: Config, plan: Plan) -> tuple[list[dict], list[dict]]:
     masks = is_segmentor(cfg)
     stages = {f"mmmetallo.{stage.__name__}" for stage in Stage.__subclasses__()}
     chain = [dict(step) for step in cfg.get("test_pipeline", []) if step["type"] in stages]
+    if plan.denoise and not chain:
+        chain = [{"type": "mmmetallo.PRPCA"}]
     load = [{"type": "LoadImageFromFile"}, *chain]
     labels = {"type": "LoadAnnotations"}
     pack = {"type": "PackSegInputs" if masks else "PackDetInputs"}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mmmetallo.imaging.draw import IGNORED
+from mmmetallo.imaging.impulses import has_impulse_noise
 from mmmetallo.labels import Sample, Statistics
 
 GRID = 32
@@ -17,7 +18,7 @@ FINE_THICKNESS = 8  # masks: a class this thin needs the decoder to reach full r
 TYPICAL_BOX, SMALL_BOX, TINY_BOX = 52, 16, 12
 SMALLEST_IMAGE = 256  # shrinking further loses texture and saves little
 RARE_PIXEL_SHARE = 0.1
-MASKS_TO_MEASURE = 24
+MASKS_TO_MEASURE, IMAGES_TO_INSPECT = 24, 8
 
 
 @dataclass(frozen=True)
@@ -27,11 +28,14 @@ class Plan:
     strides: tuple[int, ...]  # of the maps that the head takes
     mirrors: tuple[str, ...]
     focus_classes: tuple[int, ...]  # as the pipeline's labels number them
+    denoise: bool
 
     def __str__(self) -> str:
         return (
             f"input scale {self.scale:g}, crops of {self.crop[1]}x{self.crop[0]}, "
             f"strides {self.strides[0]} to {self.strides[-1]}, mirrors: {', '.join(self.mirrors)}"
+            + "; PRPCA against impulse noise"
+            * self.denoise
         )
 
 
@@ -48,6 +52,7 @@ def plan_masks(statistics: Statistics) -> Plan:
         strides=(1, 2, 4, 8, 16) if fine else (2, 4, 8, 16),
         mirrors=ALL_MIRRORS,
         focus_classes=tuple(index for index, share in shares if 0 < share < RARE_PIXEL_SHARE),
+        denoise=_needs_denoising(statistics.samples),
     )
 
 
@@ -67,6 +72,7 @@ def plan_boxes(statistics: Statistics) -> Plan:
         strides=tuple(stride for stride in (4, 8, 16, 32, 64, 128) if finest <= stride <= coarsest),
         mirrors=_box_mirrors(statistics),
         focus_classes=tuple(range(len(statistics.classes))),
+        denoise=_needs_denoising(statistics.samples),
     )
 
 
@@ -81,6 +87,13 @@ def _thickness(samples: list[Sample]) -> np.ndarray:
             edges += np.bincount(np.concatenate([one[differs], other[differs]]), minlength=256)
     perimeter = edges * math.pi / 4  # a staircase is 4 / pi times as long as its curve
     return (4 * area / np.maximum(perimeter, 1))[:IGNORED][area[:IGNORED] > 0]
+
+
+def _needs_denoising(samples: list[Sample]) -> bool:
+    """PRPCA gains nothing on clean images, and would cost colour ones their colour."""
+    spread = samples[:: math.ceil(len(samples) / IMAGES_TO_INSPECT)]
+    images = [sample.read_image() for sample in spread]
+    return all(image.ndim == 2 for image in images) and any(map(has_impulse_noise, images))
 
 
 def _settle_scale(wanted: float, statistics: Statistics) -> float:

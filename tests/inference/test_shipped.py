@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from mmmetallo.imaging import find_images, read_image
+from mmmetallo.imaging import apply_chain, find_images, read_image
 from mmmetallo.inference import load_model
 from mmmetallo.inference.loading import SHIPPED
 from mmmetallo.synth import generate_carbides
@@ -49,3 +49,12 @@ def test_it_finds_real_particles_that_a_border_cuts(model, real_data):
 def test_it_knows_what_it_was_not_made_for(model, real_data, folder, unfamiliar):
     image = read_image(find_images([real_data / folder])[0])
     assert bool(model.predict(image).unfamiliar) == unfamiliar
+
+
+def test_salt_and_pepper_hardly_changes_its_result(model):
+    rng = np.random.default_rng(900)
+    image, _ = generate_carbides(rng, 192)
+    noisy = np.where(rng.random(image.shape) < 0.05, rng.choice([0, 255], image.shape), image)
+    clean, found = (model.predict(each.astype(np.uint8), "bright").mask for each in (image, noisy))
+    assert (clean & found).sum() / (clean | found).sum() > 0.95
+    assert np.array_equal(apply_chain(image, model.card.preprocessing), image)

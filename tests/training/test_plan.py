@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 from mmmetallo.labels import label_statistics, read_labelled
+from mmmetallo.synth import generate_carbides
 from mmmetallo.training.plan import plan_boxes, plan_masks
 
 
@@ -58,3 +59,14 @@ def test_small_grains_among_bands_get_a_finer_and_a_coarser_level(tmp_path):
     plan = plan_for_boxes(tmp_path, 640, [*grains, ("band", 0, 200, 500, 30)])
     assert (plan.scale, plan.crop, plan.strides) == (1, (512, 512), (4, 8, 16, 32, 64))
     assert plan.mirrors == ("horizontal", "vertical")
+
+
+@pytest.mark.parametrize(("noise", "denoise"), [(0, False), (0.03, True)])
+def test_only_impulse_noise_turns_prpca_on(tmp_path, noise, denoise):
+    rng = np.random.default_rng(0)
+    image, mask = generate_carbides(rng, 128)
+    hit = rng.random(image.shape) < noise
+    image[hit] = rng.choice([0, 255], hit.sum())
+    Image.fromarray(image).save(tmp_path / "a.png")
+    Image.fromarray(mask).save(tmp_path / "a_mask.png")
+    assert plan_masks(statistics_of(tmp_path)).denoise == denoise

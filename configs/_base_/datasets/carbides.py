@@ -25,7 +25,12 @@ generated = dict(
     split="all",
     pipeline=[*load, view, *finish],
 )
-test_pipeline = [*load, dict(type="PackSegInputs")]
+# These images have no impulse noise, so PRPCA is not needed in training; a user's may have.
+test_pipeline = [
+    *load,
+    dict(type="mmmetallo.PRPCA", only_if_noisy=True),
+    dict(type="PackSegInputs"),
+]
 
 train_dataloader = dict(
     batch_size=5,
