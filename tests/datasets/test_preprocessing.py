@@ -69,7 +69,7 @@ def test_the_cache_can_be_turned_off(rgb, cache):
 def test_an_exported_chain_spells_out_its_defaults():
     assert chain_of([LOAD, {"type": "Resize"}]) == []
     assert chain_of([LOAD, {"type": PRPCA}, {"type": "Resize"}]) == [
-        {"name": "prpca", "reading": "patches", "t": 1.0}
+        {"name": "prpca", "reading": "patches", "t": 1.0, "only_if_noisy": False}
     ]
 
 
