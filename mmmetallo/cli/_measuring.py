@@ -42,10 +42,7 @@ def run(args: argparse.Namespace, source: "Source") -> int:
     outcome = run_analysis(args.inputs, args.out, source, settings, _with_progress)
     if outcome.reused:
         print(f"Reused {outcome.reused} of {len(outcome.records)} fields, which are unchanged.")
-    lines = [*describe(outcome.summary), f"Report: {args.out / 'report.html'}"]
-    # A redirected console on Windows cannot encode every file name.
-    encoding = sys.stdout.encoding or "utf-8"
-    print("\n".join(lines).encode(encoding, "backslashreplace").decode(encoding))
+    print(*describe(outcome.summary), f"Report: {args.out / 'report.html'}", sep="\n")
     return 1 if outcome.summary["failed"] else 0
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from mmengine.dataset import BaseDataset
 
 from mmmetallo.errors import InputError
-from mmmetallo.imaging.draw import class_colours
+from mmmetallo.imaging.draw import IGNORED, class_colours
 from mmmetallo.labels import LabelledSet, Sample, read_labelled, split_samples
 from mmmetallo.registry import DATASETS
 
@@ -87,7 +87,7 @@ class SegmentationFolder(LabelledFolder):
     def get_cat_ids(self, index: int) -> list[int]:
         """The classes in an image, for `ClassBalancedDataset`."""
         mask = self.samples[self.get_data_info(index)["img_id"]].read_mask()
-        return np.flatnonzero(np.bincount(mask.ravel())[:255]).tolist()
+        return np.flatnonzero(np.bincount(mask.ravel())[:IGNORED]).tolist()
 
 
 @DATASETS.register_module()

@@ -59,12 +59,16 @@ def set_loaders(
         "dataset": training,
     }
     metric = {"type": "mmmetallo.ClassDiceMetric" if masks else "mmmetallo.BoxDiceMetric"}
-    cfg.test_dataloader = scoring(next(name for name in ("test", "val", "train") if splits[name]))
+    cfg.test_dataloader = scoring(split_to_score(splits))
     cfg.test_evaluator, cfg.test_cfg = metric, {"type": "TestLoop"}
     cfg.val_dataloader = cfg.val_evaluator = cfg.val_cfg = None
     if indices := _curve_images(splits["val"], plan.scale):
         cfg.val_dataloader = scoring("val", indices=indices)
         cfg.val_evaluator, cfg.val_cfg = metric, {"type": "ValLoop"}
+
+
+def split_to_score(splits: dict[str, list[Sample]]) -> str:
+    return next(name for name in ("test", "val", "train") if splits[name])
 
 
 def _pipelines(cfg: Config, plan: Plan) -> tuple[list[dict], list[dict]]:

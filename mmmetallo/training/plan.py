@@ -7,9 +7,9 @@ import numpy as np
 
 from mmmetallo.imaging.draw import IGNORED
 from mmmetallo.imaging.impulses import has_impulse_noise
+from mmmetallo.inference.card import GRID
 from mmmetallo.labels import Sample, Statistics
 
-GRID = 32
 ALL_MIRRORS = ("horizontal", "vertical", "diagonal")
 # In pixels at the network's input.
 AMPLE_THICKNESS = 32  # masks: the thinnest class gains nothing from more
@@ -34,8 +34,7 @@ class Plan:
         return (
             f"input scale {self.scale:g}, crops of {self.crop[1]}x{self.crop[0]}, "
             f"strides {self.strides[0]} to {self.strides[-1]}, mirrors: {', '.join(self.mirrors)}"
-            + "; PRPCA against impulse noise"
-            * self.denoise
+            + ("; PRPCA against impulse noise" if self.denoise else "")
         )
 
 

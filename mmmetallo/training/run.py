@@ -27,7 +27,7 @@ from mmmetallo.labels import (
 )
 from mmmetallo.labels.shapes import ShapeLabels
 from mmmetallo.scoring import evaluate, history
-from mmmetallo.training.loaders import set_loaders
+from mmmetallo.training.loaders import set_loaders, split_to_score
 from mmmetallo.training.networks import fit_network, is_segmentor, load_base
 from mmmetallo.training.pictures import OVERLAYS, draw_curves, draw_overlays
 from mmmetallo.training.plan import Plan, plan_boxes, plan_masks
@@ -61,7 +61,7 @@ def train(
     model = model or ("maunet" if labelled.kind == "masks" else "sasapd")
     splits = split_samples(labelled)
     cfg, plan = _derive(labelled, declaration, splits, model)
-    scored_split = next(name for name in ("test", "val", "train") if splits[name])
+    scored_split = split_to_score(splits)
     scored = splits[scored_split]
 
     predicted = [*scored, *scored[:OVERLAYS]]
@@ -80,7 +80,7 @@ def train(
     last_scores = next(reversed(record.validations.values()), {})
     if "box/score_threshold" in last_scores:
         cfg.merge_from_dict({"model_card.score_threshold": last_scores["box/score_threshold"]})
-    write_text(run / "config.py", cfg.pretty_text)
+        write_text(run / "config.py", cfg.pretty_text)
     _export(run, splits["train"])
     draw_overlays(load_model(run), scored, run / "overlays")
     return evaluate(run, data, declaration, scored_split, out=run / "scores.json")
