@@ -10,6 +10,7 @@ from mmengine.dataset import BaseDataset
 from mmmetallo.errors import InputError
 from mmmetallo.imaging.draw import IGNORED, class_colours
 from mmmetallo.labels import LabelledSet, Sample, read_labelled, split_samples
+from mmmetallo.labels.grouping import names_by_alias, names_matching
 from mmmetallo.registry import DATASETS
 
 
@@ -19,6 +20,11 @@ class LabelledFolder(BaseDataset):
     Classes come from the labels, in the order of `metainfo["classes"]` where that is given.
     A pipeline's stock loaders give way to ours, which read 16-bit files, data bars and every
     label format. Configs keep the stock names because the Inferencers look for them.
+
+    `val` and `test` list image names or patterns such as "strip1_*". They take the place of the
+    folder's own validation set, and nothing else is held out at random. With `val` alone, the
+    folder's own validation set is the test set if it has no other. With `test`, as for a fold,
+    it is trained on. The folder's own test images are never trained on.
     """
 
     LOADERS: ClassVar[dict[str, str]] = {"LoadImageFromFile": "mmmetallo.LoadMicrograph"}
@@ -30,12 +36,15 @@ class LabelledFolder(BaseDataset):
         data_root: str,
         split: str = "train",
         declaration: str | None = None,
+        val: Sequence[str] = (),
+        test: Sequence[str] = (),
         pipeline: Sequence[dict] = (),
         **kwargs: Any,
     ) -> None:
         if not Path(data_root).is_dir():
             raise InputError(f"There is no folder {data_root}. {self.IF_MISSING}")
         self.split, self.declaration = split, declaration
+        self.named = {"val": val, "test": test}
         super().__init__(
             data_root=data_root,
             pipeline=[self._with_own_loader(step) for step in pipeline],
@@ -51,7 +60,7 @@ class LabelledFolder(BaseDataset):
         declaration = Path(self.declaration) if self.declaration else None
         labelled = self._settle_classes(read_labelled(Path(str(self.data_root)), declaration))
         labelled.raise_if_fatal()
-        splits = {**split_samples(labelled), "all": labelled.samples}
+        splits = {**self._split(labelled), "all": labelled.samples}
         self.samples = splits.get(self.split, [])
         if not self.samples:
             raise InputError(f"{self.data_root} has no images for the split {self.split!r}.")
@@ -61,6 +70,29 @@ class LabelledFolder(BaseDataset):
             {"img_id": index, "img_path": str(sample.image_path), **self._describe(sample)}
             for index, sample in enumerate(self.samples)
         ]
+
+    def _split(self, labelled: LabelledSet) -> dict[str, list[Sample]]:
+        if not any(self.named.values()):
+            return split_samples(labelled)
+        val, test = (self._find(split, labelled.samples) for split in self.named)
+        given = split_samples(labelled, val_share=0)
+        test = test or given["test"] or [sample for sample in given["val"] if sample not in val]
+        if both := [sample.name for sample in val if sample in test]:
+            raise InputError(f"{both[0]} of {self.data_root} is under `val`, but is a test image.")
+        held_out = {*val, *test, *given["test"]}
+        train = [sample for sample in labelled.samples if sample not in held_out]
+        return {"train": train, "val": val, "test": test}
+
+    def _find(self, split: str, samples: list[Sample]) -> list[Sample]:
+        patterns, names = self.named[split], set()
+        by_alias = names_by_alias(sample.name for sample in samples)
+        for pattern in [patterns] if isinstance(patterns, str) else patterns:
+            if not (matched := names_matching(str(pattern), by_alias)):
+                raise InputError(
+                    f"{pattern!r} under `{split}` matches no labelled image of {self.data_root}."
+                )
+            names.update(matched)
+        return [sample for sample in samples if sample.name in names]
 
     def prepare_data(self, index: int) -> Any:
         info = self.get_data_info(index)

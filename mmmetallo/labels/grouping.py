@@ -32,10 +32,7 @@ def listed_splits(
     lists = [path for path in files if path.suffix.lower() == ".txt" and is_split_list(path)]
     preferred = "Segmentation" if kind == "masks" else "Main"
     lists = [path for path in lists if path.parent.name == preferred] or lists
-    by_alias = defaultdict(list)
-    for name in names if lists or declared.val or declared.test else []:
-        for alias in aliases(name):
-            by_alias[alias].append(name)
+    by_alias = names_by_alias(names if lists or declared.val or declared.test else [])
 
     splits: dict[str, str] = {}
     for path in sorted(lists, key=lambda path: split_named(path.stem) != "train"):
@@ -50,7 +47,7 @@ def listed_splits(
     declared_splits: dict[str, str] = {}
     for split, patterns in (("val", declared.val), ("test", declared.test)):
         for pattern in patterns:
-            matched = _matching(pattern, by_alias)
+            matched = names_matching(pattern, by_alias)
             clashes = [name for name in matched if declared_splits.setdefault(name, split) != split]
             if clashes or not matched:
                 cause = "is under `val` too" if clashes else "matches no labelled image"
@@ -60,6 +57,14 @@ def listed_splits(
     return splits | declared_splits
 
 
+def names_by_alias(names: Iterable[str]) -> dict[str, list[str]]:
+    by_alias = defaultdict(list)
+    for name in names:
+        for alias in aliases(name):
+            by_alias[alias].append(name)
+    return by_alias
+
+
 def _first_known(line: str, by_alias: dict[str, list[str]]) -> list[str]:
     """A line is a name or a path, which a mask's path may follow."""
     texts = (text.replace("\\", "/") for text in (line, line.split()[0]))
@@ -67,7 +72,7 @@ def _first_known(line: str, by_alias: dict[str, list[str]]) -> list[str]:
     return by_alias.get(next(known, "/"), [])
 
 
-def _matching(pattern: str, by_alias: dict[str, list[str]]) -> list[str]:
+def names_matching(pattern: str, by_alias: dict[str, list[str]]) -> list[str]:
     pattern = fold(pattern).replace("\\", "/").removeprefix("./")
     if pattern in by_alias:
         return by_alias[pattern]

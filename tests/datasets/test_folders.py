@@ -40,3 +40,36 @@ def test_boxes_take_the_class_order_of_the_config_and_colour_comes_as_bgr(tmp_pa
     item = DetectionFolder(data_root=str(tmp_path), metainfo=classes, pipeline=LOAD[:1])[0]
     assert item["instances"] == [{"bbox": [5, 8, 30, 20], "bbox_label": 1, "ignore_flag": 0}]
     assert item["img"][0, 0].tolist() == [0, 100, 200]
+
+
+def folder_of(root, names):
+    for name in names.split():
+        (root / name).parent.mkdir(exist_ok=True)
+        Image.new("L", (8, 8)).save(root / f"{name}.png")
+        Image.fromarray(np.eye(8, dtype=np.uint8)).save(root / f"{name}_mask.png")
+    return str(root)
+
+
+@pytest.mark.parametrize(
+    ("more", "named", "expected"),
+    [
+        ("", {"val": ["a_*"]}, {"train": "b_1 c_1", "val": "a_1 a_2", "test": "d_1"}),
+        ("", {"test": ["a_1", "b_1.png"]}, {"train": "a_2 c_1 d_1", "test": "a_1 b_1"}),
+        ("", {"val": ["b_1"], "test": ["a_*"]}, {"train": "c_1 d_1", "val": "b_1"}),
+        ("test/e_1", {"val": ["a_*"]}, {"train": "b_1 c_1 d_1", "test": "e_1"}),
+        ("test/e_1", {"test": ["a_*"]}, {"train": "b_1 c_1 d_1", "test": "a_1 a_2"}),
+    ],
+)
+def test_named_images_leave_training(tmp_path, more, named, expected):
+    root = folder_of(tmp_path, f"train/a_1 train/a_2 train/b_1 train/c_1 val/d_1 {more}")
+    for split, stems in expected.items():
+        samples = SegmentationFolder(data_root=root, split=split, **named).samples
+        assert sorted(sample.image_path.stem for sample in samples) == stems.split()
+
+
+def test_names_that_match_nothing_or_clash_are_refused(tmp_path):
+    root = folder_of(tmp_path, "a_1 a_2 b_1")
+    with pytest.raises(InputError, match="'c_1' under `test` matches no"):
+        SegmentationFolder(data_root=root, test=["a_1", "c_1"])
+    with pytest.raises(InputError, match=r"a_1\.png .* is a test image"):
+        SegmentationFolder(data_root=root, val=["a_1"], test=["a_*"])
