@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import torch
 from mmengine.optim import OptimWrapper
@@ -26,3 +27,15 @@ def mixed_precision_wrapper() -> str:
         return "AmpOptimWrapper"
     has_bfloat16 = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)
     return "mmmetallo.CpuAmpOptimWrapper" if has_bfloat16() else "OptimWrapper"
+
+
+def compute_losses_in_float32(model: nn.Module) -> None:
+    """Stock dense heads would compute theirs in bfloat16, roughly or (AutoAssign) not at all."""
+    if head := getattr(model, "bbox_head", None):
+        head.register_forward_hook(lambda _head, _levels, outputs: _as_float32(outputs))
+
+
+def _as_float32(outputs: Any) -> Any:
+    if isinstance(outputs, list | tuple):
+        return type(outputs)(map(_as_float32, outputs))
+    return outputs.float() if torch.is_tensor(outputs) and outputs.is_floating_point() else outputs

@@ -15,7 +15,7 @@ from mmengine.model import MMDistributedDataParallel, revert_sync_batchnorm
 from mmengine.optim import OptimWrapper
 from torch import nn
 
-from mmmetallo.engine.precision import mixed_precision_wrapper
+from mmmetallo.engine.precision import compute_losses_in_float32, mixed_precision_wrapper
 from mmmetallo.errors import InputError
 from mmmetallo.files import atomic_path
 
@@ -39,6 +39,8 @@ class Runner(mmengine.runner.Runner):
         built = super().build_model(model)
         if self.cfg.get("channels_last"):
             built.to(memory_format=torch.channels_last)
+        if self.cfg.get("mixed_precision"):
+            compute_losses_in_float32(built)
         return built
 
     def wrap_model(self, model_wrapper_cfg: dict | None, model: nn.Module) -> nn.Module:

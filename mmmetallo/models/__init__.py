@@ -7,4 +7,4 @@ from mmmetallo.models import losses, pretrained  # noqa: F401
 if find_spec("mmseg"):
     from mmmetallo.models.seg import MAUNet, MAUNetHead, MAUNetResNet  # noqa: F401
 if find_spec("mmdet"):
-    from mmmetallo.models.det import ALFP, SASAPDAssigner, SASAPDHead  # noqa: F401
+    from mmmetallo.models.det import ALFP, SAPDSelector, SASAPDAssigner, SASAPDHead  # noqa: F401

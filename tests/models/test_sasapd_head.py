@@ -2,6 +2,7 @@ import math
 
 import pytest
 import torch
+from mmdet.structures import DetDataSample
 from mmengine.logging import MessageHub
 from mmengine.structures import InstanceData
 
@@ -69,3 +70,29 @@ def test_starts_as_the_paper_says_and_decodes_to_pixels():
 def test_a_pyramid_of_another_height_is_named():
     with pytest.raises(ValueError, match="1 levels"):
         SASAPDHead(1, 4)([torch.zeros(1, 4, 2, 2)])
+
+
+def test_sapd_s_selector_learns_the_best_level_and_weighs_the_second_phase():
+    selector = {"type": "mmmetallo.SAPDSelector", "channels": 2}
+    head = SASAPDHead(1, 4, feat_channels=4, strides=(8, 16), level_selector=selector)
+    MessageHub.get_instance("head").update_info_dict({"iter": 50, "max_iters": 100})
+    result = head.loss_by_feat(
+        [torch.zeros(1, 1, side, side) for side in (2, 1)],
+        [torch.full((1, 4, side, side), 4.0) for side in (2, 1)],
+        [instances([0, 0, 10, 10])],  # as in the second phase above: the finer level is best
+        [{"img_shape": (16, 16)}],
+        level_logits=torch.tensor([[0.2, 0.8]]).log(),
+    )
+    expected = -0.2 * math.log(64 / 100) - 0.8 * math.log(36 / 128)
+    assert result["loss_bbox"].item() == pytest.approx(expected, 1e-5)
+    assert result["loss_select"].item() == pytest.approx(-0.1 * math.log(0.2), 1e-5)
+
+
+def test_the_selector_stays_in_the_graph_without_boxes():
+    selector = {"type": "mmmetallo.SAPDSelector", "channels": 2}
+    head = SASAPDHead(1, 4, feat_channels=4, strides=(8, 16), level_selector=selector)
+    sample = DetDataSample(gt_instances=instances(), metainfo={"img_shape": (16, 16)})
+    result = head.loss([torch.ones(1, 4, side, side) for side in (2, 1)], [sample])
+    sum(result.values()).backward()
+    assert result["loss_select"] == 0
+    assert all(parameter.grad is not None for parameter in head.parameters())

@@ -15,6 +15,7 @@ CANDIDATES = Candidates(
     box=torch.zeros(5, dtype=torch.long),
     group=tensor([0, 0, 0, 1, 1]),
     point=torch.arange(5),
+    place=torch.zeros(5, 2),
     group_sizes=tensor([[3, 2, 0]]),
 )
 
@@ -64,3 +65,16 @@ def test_eq_11_and_12_gate_a_level_by_its_coarser_neighbour():
     expected = [1 / (1 + math.exp(-2)), -4 / 2, 3 / (1 + math.exp(-1))]
     assert gated.flatten().tolist() == pytest.approx(expected)
     assert top is coarse
+
+
+def test_sapd_weighs_a_point_by_its_place_and_never_drops_one():
+    places, box = tensor([[20.0, 10], [10, 5], [45, 10]]), tensor([[0.0, 0, 40, 20]])
+    weights = weighting.centre_weights(places, box)
+    assert weights.tolist() == pytest.approx([1, 10 * 5 / (30 * 15), 0], abs=1e-5)
+    assert weights[2] > 0  # a box too small to hold a point learns through one outside it
+
+
+def test_sapd_keeps_the_top_probabilities_of_levels_that_have_candidates():
+    probabilities, losses = tensor([[0.1, 0.2, 0.3, 0.4]]), tensor([[1, 2, 3, math.inf]])
+    weights = weighting.likeliest_levels(probabilities, losses, keep=2)
+    assert weights[0].tolist() == pytest.approx([0, 0.2, 0.3, 0])

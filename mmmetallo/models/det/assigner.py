@@ -1,13 +1,14 @@
 """SASAPD's label assignment, for a whole batch at once. Shapes as in `candidates`."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import torch
 from mmdet.structures.bbox import bbox_overlaps
 from torch import Tensor
 
 from mmmetallo.models.det import weighting
-from mmmetallo.models.det.candidates import Boxes, Pyramid, find_candidates
+from mmmetallo.models.det.candidates import Boxes, Candidates, Pyramid, find_candidates
 from mmmetallo.registry import TASK_UTILS
 
 
@@ -18,6 +19,7 @@ class Assignment:
     weight: Tensor  # Eq 9
     iou: Tensor  # between each one's prediction and its box
     spared: Tensor  # points that are not background even where they are not positive
+    best_levels: Tensor  # (G,): where each box has its lowest loss
 
 
 @TASK_UTILS.register_module()
@@ -26,6 +28,7 @@ class SASAPDAssigner:
 
     Args:
         shrink: The paper's epsilon.
+        point_weights: "centre" weighs a point by its place in the box, as SAPD does.
         alpha: What a wrong class costs a point's score (Eq 4).
         top_levels: How many levels share a box in the second phase.
         soft_from: The share of the schedule after which that phase begins (Algorithm 2).
@@ -37,40 +40,72 @@ class SASAPDAssigner:
         self,
         *,
         shrink: float = 0.2,
+        point_weights: Literal["srs", "centre"] = "srs",
         alpha: float = 0.1,
         top_levels: int = 3,
         soft_from: float = 0.5,
         printed_level_weights: bool = False,
     ) -> None:
-        self.shrink, self.alpha = shrink, alpha
+        if point_weights not in ("srs", "centre"):
+            raise ValueError(f'point_weights is "srs" or "centre", not {point_weights!r}')
+        self.shrink, self.point_weights, self.alpha = shrink, point_weights, alpha
         self.top_levels, self.soft_from = top_levels, soft_from
         self.printed_level_weights = printed_level_weights
 
     @torch.no_grad()
     def assign(
-        self, logits: Tensor, predicted: Tensor, boxes: Boxes, pyramid: Pyramid, progress: float
+        self,
+        logits: Tensor,
+        predicted: Tensor,
+        boxes: Boxes,
+        pyramid: Pyramid,
+        progress: float,
+        level_logits: Tensor | None = None,
     ) -> Assignment:
-        """Match (B P, C) `logits` and (B P, 4) `predicted` boxes, `progress` into the schedule."""
+        """Match (B P, C) `logits` and (B P, 4) `predicted` boxes, `progress` into the schedule.
+
+        A selector's (G, L) `level_logits` take the place of 3S in the second phase.
+        """
         candidates = find_candidates(boxes, pyramid, self.shrink)
         point, box = candidates.point, candidates.box
         own_logits, classes = logits[point], boxes.classes[box]
         iou = bbox_overlaps(predicted[point], boxes.corners[box], is_aligned=True)
-
-        scores = weighting.srs_scores(iou, own_logits.argmax(dim=1) != classes, self.alpha)
-        largest_group = box.new_zeros(len(pyramid.image_sizes)).scatter_reduce_(
-            0, boxes.images, candidates.group_sizes.amax(dim=1), "amax"
-        )
-        by_point = weighting.srs_weights(scores, candidates, largest_group[boxes.images[box]])
-
         losses = weighting.level_losses(
             weighting.point_losses(own_logits, classes, iou), candidates
         )
-        keep = self.top_levels if progress >= self.soft_from else 1
-        by_level = weighting.level_weights(losses, keep, self.printed_level_weights)
+        by_point = self._weigh_points(
+            iou, own_logits.argmax(dim=1) != classes, candidates, boxes, len(pyramid.image_sizes)
+        )
+        by_level = self._weigh_levels(losses, progress, level_logits)
         weight = by_point * by_level.flatten()[candidates.group]
 
         won = _smallest_box_wins(point, box, weight > 0, boxes.corners, len(logits))
-        return Assignment(point[won], box[won], weight[won], iou[won], spared=point)
+        return Assignment(point[won], box[won], weight[won], iou[won], point, losses.argmin(dim=1))
+
+    def _weigh_points(
+        self,
+        iou: Tensor,
+        wrong_class: Tensor,
+        candidates: Candidates,
+        boxes: Boxes,
+        batch_size: int,
+    ) -> Tensor:
+        if self.point_weights == "centre":
+            return weighting.centre_weights(candidates.place, boxes.corners[candidates.box])
+        largest_group = boxes.images.new_zeros(batch_size).scatter_reduce_(
+            0, boxes.images, candidates.group_sizes.amax(dim=1), "amax"
+        )
+        scores = weighting.srs_scores(iou, wrong_class, self.alpha)
+        return weighting.srs_weights(
+            scores, candidates, largest_group[boxes.images[candidates.box]]
+        )
+
+    def _weigh_levels(self, losses: Tensor, progress: float, level_logits: Tensor | None) -> Tensor:
+        if progress < self.soft_from:
+            return weighting.level_weights(losses, 1)
+        if level_logits is not None:
+            return weighting.likeliest_levels(level_logits.softmax(dim=1), losses, self.top_levels)
+        return weighting.level_weights(losses, self.top_levels, self.printed_level_weights)
 
 
 def _smallest_box_wins(

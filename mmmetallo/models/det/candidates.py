@@ -39,6 +39,7 @@ class Candidates:
     box: Tensor  # (K,)
     group: Tensor  # (K,): box * L + level
     point: Tensor  # (K,): image * P + point
+    place: Tensor  # (K, 2): x, y in pixels
     group_sizes: Tensor  # (G, L)
 
 
@@ -70,8 +71,10 @@ def find_candidates(boxes: Boxes, pyramid: Pyramid, shrink: float) -> Candidates
     group_sizes = span.prod(dim=2)
     group = torch.repeat_interleave(group_sizes.flatten())
     box, level = group // len(pyramid.strides), group % len(pyramid.strides)
-    place, columns = places_in_groups(group, group_sizes), span[box, level, 0]
-    column, row = first[box, level, 0] + place % columns, first[box, level, 1] + place // columns
+    index, columns = places_in_groups(group, group_sizes), span[box, level, 0]
+    column, row = first[box, level, 0] + index % columns, first[box, level, 1] + index // columns
     points = pyramid.sizes.prod(dim=1)
     level_start = boxes.images[box] * points.sum() + (points.cumsum(0) - points)[level]
-    return Candidates(box, group, level_start + row * pyramid.sizes[level, 0] + column, group_sizes)
+    point = level_start + row * pyramid.sizes[level, 0] + column
+    place = (torch.stack([column, row], dim=1) + 0.5) * pyramid.strides[level, None]
+    return Candidates(box, group, point, place, group_sizes)

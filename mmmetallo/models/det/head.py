@@ -6,6 +6,8 @@ from typing import Any
 
 import torch
 from mmdet.models import AnchorFreeHead, QualityFocalLoss
+from mmdet.models.utils import unpack_gt_instances
+from mmdet.structures import SampleList
 from mmdet.structures.bbox import get_box_tensor
 from mmdet.utils import reduce_mean
 from mmengine.structures import InstanceData
@@ -35,6 +37,7 @@ class SASAPDHead(AnchorFreeHead):
 
     Takes `AnchorFreeHead`'s arguments; `train_cfg.assigner` may set up the `SASAPDAssigner`.
     With `QualityFocalLoss` as `loss_cls`, a point's score learns the IoU of its box.
+    With a `SAPDSelector` as `level_selector`, that weighs the levels in place of 3S.
     """
 
     def __init__(
@@ -43,6 +46,7 @@ class SASAPDHead(AnchorFreeHead):
         in_channels: int,
         *,
         strides: Sequence[int] = (8, 16, 32, 64, 128),
+        level_selector: dict | None = None,
         init_cfg: dict | list[dict] = PAPER_INIT,
         **kwargs: Any,
     ) -> None:
@@ -51,6 +55,8 @@ class SASAPDHead(AnchorFreeHead):
         kwargs.setdefault("bbox_coder", {"type": "mmdet.DistancePointBBoxCoder"})
         super().__init__(num_classes, in_channels, strides=strides, init_cfg=init_cfg, **kwargs)
         self.assigner = _build_assigner((self.train_cfg or {}).get("assigner"))
+        sizes = {"in_channels": in_channels, "strides": strides}
+        self.level_selector = level_selector and MODELS.build({**sizes, **level_selector})
 
     def forward(self, levels: Sequence[Tensor]) -> tuple[list[Tensor], list[Tensor]]:
         """Class logits, and distances in pixels to the left, top, right and bottom."""
@@ -68,6 +74,12 @@ class SASAPDHead(AnchorFreeHead):
         """(B, P, C) scores and (B, P, 4) boxes, before any threshold or suppression."""
         return _flatten(logits).sigmoid(), _boxes(self._points(logits), _flatten(distances))
 
+    def loss(self, x: Sequence[Tensor], batch_data_samples: SampleList) -> dict[str, Tensor]:
+        instances, ignored, metas = unpack_gt_instances(batch_data_samples)
+        level_logits = self.level_selector(x, _gather(instances)) if self.level_selector else None
+        logits, distances = self(x)
+        return self.loss_by_feat(logits, distances, instances, metas, ignored, level_logits)
+
     def loss_by_feat(
         self,
         cls_scores: list[Tensor],
@@ -75,6 +87,7 @@ class SASAPDHead(AnchorFreeHead):
         batch_gt_instances: list[InstanceData],
         batch_img_metas: list[dict],
         batch_gt_instances_ignore: list[InstanceData | None] | None = None,
+        level_logits: Tensor | None = None,
     ) -> dict[str, Tensor]:
         points = self._points(cls_scores)
         logits = _flatten(cls_scores).flatten(0, 1)
@@ -85,15 +98,20 @@ class SASAPDHead(AnchorFreeHead):
             sizes=boxes.images.new_tensor([level.shape[:1:-1] for level in cls_scores]),
             image_sizes=points.new_tensor([meta["img_shape"][1::-1] for meta in batch_img_metas]),
         )
-        positives = self.assigner.assign(logits, predicted, boxes, pyramid, training_progress())
+        positives = self.assigner.assign(
+            logits, predicted, boxes, pyramid, training_progress(), level_logits
+        )
         counted = _counted_points(points, pyramid, batch_gt_instances_ignore or [])
         targets, weights = self.get_targets(positives, boxes, counted.flatten())
         total = reduce_mean(positives.weight.sum()).clamp(min=1)
         own_boxes = predicted[positives.point], boxes.corners[positives.box]
-        return {
+        losses = {
             "loss_cls": self.loss_cls(logits, targets, weights, avg_factor=total),
             "loss_bbox": self.loss_bbox(*own_boxes, positives.weight, avg_factor=total),
         }
+        if self.level_selector and level_logits is not None:
+            losses["loss_select"] = self.level_selector.loss(level_logits, positives.best_levels)
+        return losses
 
     def get_targets(
         self, positives: Assignment, boxes: Boxes, counted: Tensor

@@ -1,4 +1,7 @@
-"""SRS weighs an instance's points and 3S its levels. Shapes as in `candidates`."""
+"""How a box's points and levels are weighed: by SRS and 3S, or as SAPD does.
+
+Shapes as in `candidates`.
+"""
 
 import torch
 from torch import Tensor
@@ -22,6 +25,13 @@ def srs_weights(scores: Tensor, candidates: Candidates, largest_group: Tensor) -
     rank = torch.empty_like(order)
     rank[order] = places_in_groups(candidates.group, candidates.group_sizes)
     return 1 - rank / largest_group
+
+
+def centre_weights(places: Tensor, corners: Tensor) -> Tensor:
+    """SAPD's min(l, r) min(t, b) / (max(l, r) max(t, b)), and never quite 0."""
+    before, after = places - corners[:, :2], corners[:, 2:] - places
+    near, far = torch.minimum(before, after), torch.maximum(before, after)
+    return (near / far.clamp(min=EPSILON)).clamp(min=0).prod(dim=1).clamp(min=EPSILON)
 
 
 def point_losses(logits: Tensor, classes: Tensor, iou: Tensor) -> Tensor:
@@ -48,3 +58,10 @@ def level_weights(losses: Tensor, keep: int, as_printed: bool = False) -> Tensor
     share = torch.where(lowest.isfinite(), lowest if as_printed else 1 / lowest, 0)
     share = share / share.sum(dim=1, keepdim=True).clamp(min=EPSILON**2)
     return torch.zeros_like(losses).scatter_(1, best, share)
+
+
+def likeliest_levels(probabilities: Tensor, losses: Tensor, keep: int) -> Tensor:
+    """SAPD's weights: the selector's `keep` top probabilities, among levels with candidates."""
+    possible = probabilities * losses.isfinite()
+    best = possible.argsort(dim=1, descending=True, stable=True)[:, :keep]
+    return torch.zeros_like(losses).scatter_(1, best, possible.gather(1, best))
