@@ -7,7 +7,7 @@ from torch import nn
 from mmmetallo.models import MAUNet, MAUNetHead, MAUNetResNet
 from mmmetallo.models.seg.attention import DualPathAttention
 from mmmetallo.models.seg.frequency import DilatedDepthwiseConv, FrequencyAwareSkip
-from mmmetallo.models.seg.layers import halve
+from mmmetallo.models.seg.layers import UpConv, halve
 
 
 def sigmoid(x):
@@ -81,7 +81,25 @@ def test_resnet_skips_count_back_from_the_last_stage(num_stages, skips, shapes):
     assert [level.shape[1:3] for level in levels] == shapes
 
 
-def test_the_fast_depthwise_path_is_the_dilated_convolution():
+@pytest.mark.parametrize("size", [(1, 1), (9, 12), (10, 14), (8, 7)])
+@pytest.mark.parametrize("layout", [torch.contiguous_format, torch.channels_last])
+@pytest.mark.parametrize("build", [lambda: DilatedDepthwiseConv(3), lambda: UpConv(3, 2)])
+def test_training_paths_give_torchs_values_and_gradients(build, layout, size):
     torch.manual_seed(0)
-    conv, features = DilatedDepthwiseConv(3).bfloat16(), torch.randn(2, 3, 10, 14).bfloat16()
-    torch.testing.assert_close(conv.train()(features), conv.eval()(features), atol=0.02, rtol=0.02)
+    conv = build().to(memory_format=layout)
+    features = torch.randn(2, 3, *size).contiguous(memory_format=layout).requires_grad_()
+    results = []
+    for training in (True, False):
+        output = conv.train(training)(features)
+        gradients = torch.autograd.grad(output.square().sum(), [features, *conv.parameters()])
+        results.append([output, *gradients])
+    torch.testing.assert_close(*results, atol=1e-4, rtol=1e-4)
+
+
+def test_the_folded_spatial_gate_is_eq_2s():
+    torch.manual_seed(0)
+    attention = DualPathAttention(6, 4)
+    skip, decoded = torch.randn(2, 6, 5, 7), torch.randn(2, 4, 5, 7)
+    descriptors = attention.project_skip(skip).amax(1), attention.project_decoder(decoded).mean(1)
+    expected = attention.spatial_gate(torch.stack(descriptors, dim=1)).sigmoid()
+    torch.testing.assert_close(attention.where(skip, decoded), expected)

@@ -34,10 +34,15 @@ class DualPathAttention(nn.Module):
         )
 
     def forward(self, skip: Tensor, decoded: Tensor) -> Tensor:
-        descriptors = [
-            self.project_skip(skip).permute(0, 2, 3, 1).max(dim=3).values[:, None],
-            self.project_decoder(decoded).mean(dim=1, keepdim=True),
-        ]
-        where = torch.sigmoid(self.spatial_gate(torch.cat(descriptors, dim=1)))
-        joined = torch.cat([skip, decoded], dim=1) * where
+        joined = torch.cat([skip, decoded], dim=1) * self.where(skip, decoded)
         return joined * torch.sigmoid(self.channel_gate(self.pool(joined)))
+
+    def where(self, skip: Tensor, decoded: Tensor) -> Tensor:
+        """The spatial gate. All it does to the decoder's map is linear: one projection."""
+        of_peak, of_mean = self.spatial_gate.weight.flatten().unbind()
+        weight, bias = (
+            of_mean * p.mean(0, keepdim=True) for p in self.project_decoder.parameters()
+        )
+        mean = F.conv2d(decoded, weight, bias + self.spatial_gate.bias)
+        peak = self.project_skip(skip).permute(0, 2, 3, 1).max(dim=3).values[:, None]
+        return torch.sigmoid(mean + of_peak * peak)

@@ -13,17 +13,18 @@ class DilatedDepthwiseConv(nn.Conv2d):
         super().__init__(channels, channels, 3, padding=3, dilation=3, groups=channels)
 
     def forward(self, features: Tensor) -> Tensor:
-        if not (self.training and features.is_cpu and features.dtype == torch.bfloat16):
+        if not (self.training and features.is_cpu):
             return super().forward(features)
-        # The CPU has no fast bfloat16 gradient for a dilated depthwise kernel. An undilated one
-        # on each of the nine interleaved grids gives the same result.
-        channels, height, width = features.shape[1:]
-        padded = F.pad(features, (0, -width % 3, 0, -height % 3)).permute(0, 2, 3, 1)
-        grids = padded.unflatten(2, (-1, 3)).unflatten(1, (-1, 3)).permute(0, 2, 4, 1, 3, 5)
-        batch = grids.flatten(0, 2).permute(0, 3, 1, 2)
-        filtered = F.conv2d(batch, self.weight, self.bias, padding=1, groups=channels)
-        woven = filtered.permute(0, 2, 3, 1).reshape(grids.shape).permute(0, 3, 1, 4, 2, 5)
-        return woven.reshape(padded.shape).permute(0, 3, 1, 2)[..., :height, :width]
+        # The CPU has no fast gradient for a dilated depthwise kernel. Seen with three pixels to a
+        # cell and three rows side by side, kept apart by zeros, the map needs no dilation.
+        images, channels, height, width = features.shape
+        right, bottom = 3 + -width % 3, -height % 3
+        padded = F.pad(features.permute(0, 2, 3, 1), (0, 0, 0, right, 0, bottom))
+        cells = padded.reshape(images, -1, width + right, 3 * channels).permute(0, 3, 1, 2)
+        weight, bias = self.weight.repeat(3, 1, 1, 1), self.get_parameter("bias").repeat(3)
+        filtered = F.conv2d(cells, weight, bias, padding=1, groups=3 * channels)
+        pixels = filtered.permute(0, 2, 3, 1).reshape(padded.shape)
+        return F.pad(pixels, (0, 0, 0, -right, 0, -bottom)).permute(0, 3, 1, 2)
 
 
 class FrequencyAwareSkip(nn.Module):

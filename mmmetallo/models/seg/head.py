@@ -8,7 +8,7 @@ from mmseg.models.decode_heads.decode_head import BaseDecodeHead
 from torch import Tensor, nn
 
 from mmmetallo.models.seg.attention import DualPathAttention
-from mmmetallo.models.seg.layers import BATCH_NORM, double, double_conv, fit
+from mmmetallo.models.seg.layers import BATCH_NORM, UpConv, double, double_conv, fit
 from mmmetallo.registry import MODELS
 
 HYBRID_LOSS = {"type": "mmmetallo.HybridLoss"}
@@ -26,7 +26,7 @@ class DecoderStage(nn.Module):
         norm_cfg: dict | None,
     ) -> None:
         super().__init__()
-        self.up = nn.ConvTranspose2d(coarse_channels, channels, 2, stride=2)
+        self.up = UpConv(coarse_channels, channels)
         self.attention = DualPathAttention(skip_channels, channels) if attention else None
         self.convs = double_conv(skip_channels + channels, channels, norm_cfg, dropout)
 
