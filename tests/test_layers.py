@@ -36,6 +36,7 @@ ON_TORCH = {
     "evaluation": ["compat", "measure"],
     "engine": ["models", "datasets", "evaluation"],
     "deploy": ["models", "datasets", "evaluation", "inference", "synth"],
+    "comparison": ["engine", "deploy", "report"],
     "training": ["engine", "deploy", "analysis", "scoring"],
 }
 LAYERS = TORCH_FREE | ON_TORCH

@@ -4,15 +4,13 @@ import argparse
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from mmengine.config import Config, DictAction
 
+from mmmetallo.engine.configs import move_data_root
 from mmmetallo.engine.runner import Runner
 from mmmetallo.errors import InputError
 from mmmetallo.evaluation import BoxDiceMetric
-
-STAGES = ("train", "val", "test")
 
 
 def train(argv: Sequence[str] | None = None) -> None:
@@ -99,24 +97,3 @@ def _load_config(args: argparse.Namespace) -> Config:
     cfg.launcher = args.launcher
     cfg.work_dir = args.work_dir or cfg.get("work_dir") or f"work_dirs/{Path(args.config).stem}"
     return cfg
-
-
-def move_data_root(cfg: Config, new: str) -> None:
-    """Change `data_root` and also the paths that the config built from it."""
-    if "data_root" not in cfg:
-        raise InputError("The config has no top-level data_root for --data-root to replace.")
-    old = Path(cfg.data_root)
-
-    def moved(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: moved(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return [moved(item) for item in value]
-        if isinstance(value, str) and Path(value).is_relative_to(old):
-            return str(new / Path(value).relative_to(old))
-        return value
-
-    for key in (f"{stage}_{part}" for stage in STAGES for part in ("dataloader", "evaluator")):
-        if key in cfg:
-            cfg[key] = moved(cfg[key])
-    cfg.data_root = new

@@ -43,24 +43,29 @@ class BoxDiceMetric(BaseMetric):
             self.results.append(matches)
 
     def compute_metrics(self, results: list[BoxMatches]) -> dict[str, float]:
-        classes = self.dataset_meta["classes"]
-        scores = score_boxes(results, len(classes), self.score_threshold)
-        metrics = {
-            "mAP": scores.mean_ap,
-            "AP50": scores.mean_ap50,
-            "AP75": scores.mean_ap75,
-            "F1": np.nanmean(scores.f1),
-            "score_threshold": scores.score_threshold,
-        }
-        by_class = {
-            "precision": scores.precision,
-            "recall": scores.recall,
-            "F1": scores.f1,
-            "matched_dice": scores.matched_dice,
-        }
-        for index, name in enumerate(classes):
-            metrics |= {f"{key}_{name}": values[index] for key, values in by_class.items()}
-        return {key: float(value) for key, value in metrics.items()}
+        return box_metrics(results, self.dataset_meta["classes"], self.score_threshold)
+
+
+def box_metrics(
+    results: Sequence[BoxMatches], classes: Sequence[str], threshold: float | None
+) -> dict[str, float]:
+    scores = score_boxes(results, len(classes), threshold)
+    metrics = {
+        "mAP": scores.mean_ap,
+        "AP50": scores.mean_ap50,
+        "AP75": scores.mean_ap75,
+        "F1": np.nanmean(scores.f1),
+        "score_threshold": scores.score_threshold,
+    }
+    by_class = {
+        "precision": scores.precision,
+        "recall": scores.recall,
+        "F1": scores.f1,
+        "matched_dice": scores.matched_dice,
+    }
+    for index, name in enumerate(classes):
+        metrics |= {f"{key}_{name}": values[index] for key, values in by_class.items()}
+    return {key: float(value) for key, value in metrics.items()}
 
 
 def _column(groups: list[dict], key: str) -> np.ndarray:

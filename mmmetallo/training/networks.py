@@ -7,6 +7,7 @@ from typing import Any
 from mmengine.config import Config
 
 from mmmetallo.compat import configs_dir
+from mmmetallo.engine.configs import set_everywhere
 from mmmetallo.errors import InputError
 from mmmetallo.training.plan import Plan
 
@@ -33,7 +34,7 @@ def is_segmentor(cfg: Config) -> bool:
 
 def fit_network(cfg: Config, model: str, plan: Plan, num_classes: int) -> None:
     cfg.model_card = {}  # the config's own describes a model of other data
-    _set_everywhere(cfg.model, "num_classes", num_classes)
+    set_everywhere(cfg.model, "num_classes", num_classes)
     if is_segmentor(cfg):
         # Padding misleads a segmentor near the border, and ours needs next to none.
         padding = {"size_divisor": plan.strides[0] if model == "maunet" else 32}
@@ -44,16 +45,6 @@ def fit_network(cfg: Config, model: str, plan: Plan, num_classes: int) -> None:
     elif model == "sasapd":
         _fit_sasapd(cfg.model, plan.strides)
         cfg.model_card = {"box_voting": True}
-
-
-def _set_everywhere(part: Any, key: str, value: Any) -> None:
-    if isinstance(part, dict):
-        if key in part:
-            part[key] = value
-        part = list(part.values())
-    if isinstance(part, list | tuple):
-        for item in part:
-            _set_everywhere(item, key, value)
 
 
 def _fit_maunet(model: Any, strides: tuple[int, ...]) -> None:

@@ -1,0 +1,1 @@
+"""tools/benchmark.py: several models under one protocol, and the table that compares them."""

@@ -1,0 +1,76 @@
+"""What a protocol's data holds, found out before anything is trained on it."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mmengine.config import Config
+from mmengine.registry import DATASETS
+
+from mmmetallo.comparison.settings import sources
+from mmmetallo.datasets import SegmentationFolder
+from mmmetallo.errors import InputError
+
+
+@dataclass(frozen=True)
+class Data:
+    classes: list[str]
+    digests: dict[str, str]  # of each split's images and labels, wherever they are stored
+    test_images: list[str]
+    threshold_on_test: bool  # the validation set, which sets a threshold, holds test images
+
+
+def needs_threshold(cfg: Config) -> bool:
+    return any(
+        metric["type"].endswith("BoxDiceMetric") and metric.get("score_threshold") is None
+        for metric in cfg.test_evaluator
+    )
+
+
+def inspect_data(cfg: Config) -> Data:
+    splits = {name: _images(cfg[f"{name}_dataloader"]) for name in ("train", "test")}
+    if needs_threshold(cfg):
+        try:
+            if not cfg.get("val_dataloader"):
+                raise InputError("There is no val_dataloader.")
+            splits["val"] = _images(cfg.val_dataloader)
+        except InputError as error:
+            raise InputError(
+                f"{error} The score threshold is chosen on validation images: name some with "
+                "the datasets' `val`, or give BoxDiceMetric a score_threshold."
+            ) from error
+    if leaked := [path for path, _ in splits["test"].keys() & splits["train"].keys()]:
+        raise InputError(f"{min(leaked)} is both a training and a test image.")
+    return Data(
+        classes=list(DATASETS.build(cfg.test_dataloader.dataset).metainfo["classes"]),
+        digests={name: _digest(list(images.values())) for name, images in splits.items()},
+        test_images=[path.name for path, _ in splits["test"]],
+        threshold_on_test=bool(splits["test"].keys() & splits.get("val", {}).keys()),
+    )
+
+
+def _images(loader: Any) -> dict[tuple[Path, int], str]:
+    """A digest of each image with its labels, by file and page."""
+    images = {}
+    for source in sources(loader.dataset):
+        dataset = DATASETS.build(source)
+        for index in range(len(dataset)):
+            info = dataset.get_data_info(index)
+            files = [value for key, value in info.items() if key.endswith("_path") and value]
+            parts = [_hash(Path(file).read_bytes()) for file in files]
+            parts += [dataset.metainfo.get("classes"), info.get("instances")]
+            sample = dataset.samples[info["img_id"]] if hasattr(dataset, "samples") else None
+            if sample and isinstance(dataset, SegmentationFolder):
+                parts.append(_hash(sample.read_mask().tobytes()))
+            images[Path(info["img_path"]).resolve(), sample.field if sample else 0] = _digest(parts)
+    return images
+
+
+def _digest(parts: list) -> str:
+    return _hash(json.dumps(parts, default=str).encode())
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
