@@ -14,3 +14,18 @@ Models:
 - Name: maunet_spmid
   In Collection: MAUNet
   Config: configs/maunet/maunet_spmid.py
+- Name: maunet_narrow_spmid
+  In Collection: MAUNet
+  Config: configs/maunet/maunet_narrow_spmid.py
+- Name: maunet_dual_spmid
+  In Collection: MAUNet
+  Config: configs/maunet/maunet_dual_spmid.py
+- Name: maunet_dual_narrow_spmid
+  In Collection: MAUNet
+  Config: configs/maunet/maunet_dual_narrow_spmid.py
+- Name: maunet_minus_spmid
+  In Collection: MAUNet
+  Config: configs/maunet/maunet_minus_spmid.py
+- Name: maunet_minus_narrow_spmid
+  In Collection: MAUNet
+  Config: configs/maunet/maunet_minus_narrow_spmid.py

@@ -5,3 +5,9 @@ Models:
 - Name: unet_dropout_spmid
   In Collection: U-Net
   Config: configs/unet/unet_dropout_spmid.py
+- Name: unet_narrow_spmid
+  In Collection: U-Net
+  Config: configs/unet/unet_narrow_spmid.py
+- Name: unet_spmid
+  In Collection: U-Net
+  Config: configs/unet/unet_spmid.py

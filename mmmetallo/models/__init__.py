@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from mmmetallo.models import losses, pretrained  # noqa: F401
+from mmmetallo.models import baselines, losses, pretrained  # noqa: F401
 
 if find_spec("mmseg"):
     from mmmetallo.models.seg import MAUNet, MAUNetHead, MAUNetResNet  # noqa: F401

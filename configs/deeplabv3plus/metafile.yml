@@ -1,0 +1,10 @@
+Collections:
+- Name: DeepLabV3+
+  README: configs/deeplabv3plus/README.md
+Models:
+- Name: deeplabv3plus_r18_spmid
+  In Collection: DeepLabV3+
+  Config: configs/deeplabv3plus/deeplabv3plus_r18_spmid.py
+- Name: deeplabv3plus_spmid
+  In Collection: DeepLabV3+
+  Config: configs/deeplabv3plus/deeplabv3plus_spmid.py
