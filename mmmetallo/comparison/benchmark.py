@@ -4,7 +4,8 @@ import copy
 import gc
 import itertools
 import traceback
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -48,6 +49,7 @@ class Benchmark:
                 for fold in every
                 if fold in asked or fold in {run.fold for run in stored}
             }
+            _check_folds(self.data.values())
             first = settings.with_fold(self.protocol, asked[0])
         self.models: dict[str, Config] = {}
         classes = len(self.data[asked[0]].classes)
@@ -129,6 +131,12 @@ def _folds(protocol: Config, asked: Sequence[int] | None) -> tuple[list, list]:
     if unknown := set(asked or []) - set(every):
         raise InputError(f"It has {len(every)} folds, counted from 0, and no fold {min(unknown)}.")
     return every or [None], list(dict.fromkeys(asked or every or [None]))
+
+
+def _check_folds(folds: Collection[Data]) -> None:
+    counts = Counter(name for fold in folds for name in set(fold.test_images))
+    if twice := [name for name, count in counts.items() if count > 1]:
+        raise InputError(f"{min(twice)} is in two folds, and would count twice.")
 
 
 def _first_batch(loader: dict) -> dict:

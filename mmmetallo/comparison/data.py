@@ -4,7 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from mmengine.config import Config
 from mmengine.registry import DATASETS
@@ -22,7 +22,12 @@ class Data:
     threshold_on_test: bool  # the validation set, which sets a threshold, holds test images
 
 
-def needs_threshold(cfg: Config) -> bool:
+class _Image(NamedTuple):
+    name: str
+    digest: str  # with its labels
+
+
+def _needs_threshold(cfg: Config) -> bool:
     return any(
         metric["type"].endswith("BoxDiceMetric") and metric.get("score_threshold") is None
         for metric in cfg.test_evaluator
@@ -31,7 +36,7 @@ def needs_threshold(cfg: Config) -> bool:
 
 def inspect_data(cfg: Config) -> Data:
     splits = {name: _images(cfg[f"{name}_dataloader"]) for name in ("train", "test")}
-    if needs_threshold(cfg):
+    if _needs_threshold(cfg):
         try:
             if not cfg.get("val_dataloader"):
                 raise InputError("There is no val_dataloader.")
@@ -45,14 +50,17 @@ def inspect_data(cfg: Config) -> Data:
         raise InputError(f"{min(leaked)} is both a training and a test image.")
     return Data(
         classes=list(DATASETS.build(cfg.test_dataloader.dataset).metainfo["classes"]),
-        digests={name: _digest(list(images.values())) for name, images in splits.items()},
-        test_images=[path.name for path, _ in splits["test"]],
+        digests={
+            name: _digest([each.digest for each in images.values()])
+            for name, images in splits.items()
+        },
+        test_images=[each.name for each in splits["test"].values()],
         threshold_on_test=bool(splits["test"].keys() & splits.get("val", {}).keys()),
     )
 
 
-def _images(loader: Any) -> dict[tuple[Path, int], str]:
-    """A digest of each image with its labels, by file and page."""
+def _images(loader: Any) -> dict[tuple[Path, int], _Image]:
+    """By file and page."""
     images = {}
     for source in sources(loader.dataset):
         dataset = DATASETS.build(source)
@@ -64,7 +72,9 @@ def _images(loader: Any) -> dict[tuple[Path, int], str]:
             sample = dataset.samples[info["img_id"]] if hasattr(dataset, "samples") else None
             if sample and isinstance(dataset, SegmentationFolder):
                 parts.append(_hash(sample.read_mask().tobytes()))
-            images[Path(info["img_path"]).resolve(), sample.field if sample else 0] = _digest(parts)
+            path = Path(info["img_path"]).resolve()
+            name, page = (sample.name, sample.field) if sample else (path.name, 0)
+            images[path, page] = _Image(name, _digest(parts))
     return images
 
 

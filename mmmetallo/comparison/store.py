@@ -58,6 +58,8 @@ class Run:
         write_text(self.path(record), text + "\n")
 
     def discard(self) -> None:
+        for path in self.folder.glob("*.pth"):  # first, so that none outlives its settings
+            path.unlink()
         shutil.rmtree(self.folder)
 
 

@@ -41,12 +41,12 @@ def write_tables(out: Path, runs: list[Run], seconds: dict[str, float]) -> None:
         own = [run for run in runs if run.name == row["Model"]]
         row |= {"Trained on": _machines(own), "Timed on": timed_on}
     _write_csv(out / "table.csv", rows)
-    if pooled:
-        _write_csv(out / "pooled.csv", pooled)
-    if seconds:
-        write_plot(out / "plot.png", [row for row in rows if row["Model"] in seconds])
-    else:
-        (out / "plot.png").unlink(missing_ok=True)  # it would disagree with the table
+    timed = [row for row in rows if row["Model"] in seconds]
+    for name, write, own in (("pooled.csv", _write_csv, pooled), ("plot.png", write_plot, timed)):
+        if own:
+            write(out / name, own)
+        else:
+            (out / name).unlink(missing_ok=True)  # an earlier one would disagree with the table
 
 
 def _machines(runs: list[Run]) -> str:

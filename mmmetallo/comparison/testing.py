@@ -61,7 +61,7 @@ def test(run: Run, cfg: Config) -> dict[str, Any]:
         elif isinstance(metric, RoCMetric):
             result["circularities"] = np.array(metric.results).tolist()
         elif isinstance(metric, BoxDiceMetric) and run.fold is not None:
-            _save_matches(run.matches, metric.results)
+            save_matches(run.matches, metric.results)
     scores = {key: float(value) for key, value in evaluator.evaluate(size).items()}
     return {"scores": {k: v if math.isfinite(v) else None for k, v in scores.items()}, **result}
 
@@ -81,7 +81,7 @@ def _predict(model: nn.Module, loader_cfg: dict, evaluator: Evaluator) -> int:
     return len(loader.dataset)
 
 
-def _save_matches(path: Path, images: list[BoxMatches]) -> None:
+def save_matches(path: Path, images: list[BoxMatches]) -> None:
     names = [field.name for field in dataclasses.fields(BoxMatches)]
     arrays: Any = {name: np.concatenate([getattr(each, name) for each in images]) for name in names}
     with atomic_path(path) as partial:

@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from torch import nn
 
+from mmmetallo.comparison.settings import blaming
 from mmmetallo.comparison.testing import load_model
 from mmmetallo.engine import Runner
 
@@ -22,9 +23,12 @@ def time_models(weights: dict[str, Path], loader_cfg: dict) -> dict[str, float]:
     """Seconds from a decoded image to its prediction: each image's median, averaged."""
     loader = Runner.build_dataloader({**loader_cfg, "batch_size": 1}, seed=0)
     images = list(itertools.islice(loader, IMAGES))
-    models = {name: load_model(path)[0] for name, path in weights.items()}
-    for model, image in itertools.product(models.values(), images):
-        _seconds(model, image)  # each new size is slow at first
+    models = {}
+    for name, path in weights.items():
+        with blaming(path):
+            models[name] = load_model(path)[0]
+        for image in images:
+            _seconds(models[name], image)  # each new size is slow at first
     rounds: dict[str, list[list[float]]] = defaultdict(list)
     while due := [name for name in models if not rounds[name] or np.sum(rounds[name]) < SECONDS]:
         for name in due:

@@ -153,6 +153,7 @@ def test_a_failed_run_starts_again_once_it_is_mended(bench, out):
         ("narrow wide", [], "needs `train_dataloader`"),
         ("masks narrow", ["--folds", 0], "no fold 0"),
         ("masks narrow", ["--cfg-options", "train_dataloader.dataset.split=all"], "both a train"),
+        ("masks narrow", ["--cfg-options", "folds=[[test/*],[val/*,test/*]]"], "in two folds"),
         ("boxes fcos", ["--cfg-options", "val_dataloader=None"], "threshold is chosen on valid"),
     ],
 )
@@ -183,7 +184,7 @@ train_cfg = dict(_delete_=True, type="mmmetallo.TimedTrainLoop", seconds=1e-6, m
     tested = len(list(bench.folder.glob("spmid/test/images/*.png")))
     assert (len(real.dataset), len(other)) == (12 - tested - 3, 12)
     results = [result(tmp_path, f"narrow/seed0-fold{fold}") for fold in (0, 1)]
-    assert [each["test_images"] for each in results] == [names[:1], names[1:4]]
+    assert results[1]["test_images"] == [f"train/images/{name}" for name in names[1:4]]
     assert results[0]["steps"] == 2
     assert table(tmp_path / "pooled.csv")["narrow"]["Images"] == "4"
 
