@@ -4,6 +4,8 @@ import argparse
 from itertools import count
 from pathlib import Path
 
+from mmmetallo.stack import require_stack
+
 NETWORKS = {"maunet": ("spmid", 80, 0.4), "sasapd": ("mpmid", 300, 0.6)}  # data, images, time share
 FROM_SCRATCH = ["model.backbone.init_cfg=None"]  # so that the demo downloads nothing
 
@@ -16,9 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from mmmetallo.cli._stack import require_training_stack
-
-    require_training_stack()
+    require_stack("Training")
     from mmmetallo.analysis import analyze
     from mmmetallo.labels import read_labelled, split_samples
     from mmmetallo.scoring import describe

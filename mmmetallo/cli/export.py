@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+from mmmetallo.stack import require_stack
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", type=Path, metavar="RUN|CHECKPOINT")
@@ -27,9 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from mmmetallo.inference.loading import require_torch
-
-    require_torch(args.source)
+    require_stack("Exporting")
     from mmmetallo.deploy import export
 
     agreement = export(

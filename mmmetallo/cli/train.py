@@ -8,6 +8,8 @@ import argparse
 import time
 from pathlib import Path
 
+from mmmetallo.stack import require_stack
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", type=Path, metavar="DATA", help="images with their labels")
@@ -24,6 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--declaration", type=Path, metavar="FILE", help="use this in place of DATA/labels.yaml"
     )
     parser.add_argument(
+        "--resume", action="store_true", help="finish RUN if it was interrupted; runs its config.py"
+    )
+    parser.add_argument(
         "--cfg-options",
         nargs="+",
         default=[],
@@ -34,9 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     started = time.monotonic()
-    from mmmetallo.cli._stack import require_training_stack
-
-    require_training_stack()
+    require_stack("Training")
     from mmmetallo.scoring import describe
     from mmmetallo.training import train
 
@@ -47,6 +50,7 @@ def run(args: argparse.Namespace) -> int:
         minutes=args.minutes,
         declaration=args.declaration,
         options=args.cfg_options,
+        resume=args.resume,
         started=started,
     )
     print(f"\n{describe(scores)}\n\nCurves, overlays and the model are in {args.out}. Next:")

@@ -1,11 +1,11 @@
 """Finding the model that a name or a path stands for."""
 
-from importlib.util import find_spec
 from pathlib import Path
 
 from mmmetallo.errors import InputError
 from mmmetallo.inference.model import Model
 from mmmetallo.inference.threshold import ThresholdModel
+from mmmetallo.stack import require_stack
 
 SHIPPED = Path(__file__).with_name("weights") / "carbides.onnx"
 
@@ -31,15 +31,9 @@ def load_model(spec: str | Path) -> Model:
 
         return load_onnx(path, name)
 
-    require_torch(path)
+    require_stack(
+        f"{path} is not an exported model, so it", "Or run `mmmetallo export` where it was trained."
+    )
     from mmmetallo.deploy import load_checkpoint_model
 
     return load_checkpoint_model(path)
-
-
-def require_torch(run: Path) -> None:
-    if not (find_spec("torch") and find_spec("mmengine")):
-        raise InputError(
-            f"{run} is not an exported model, so it needs torch and OpenMMLab. Install them with "
-            "`pip install 'mmmetallo[train]'`, or run `mmmetallo export` where it was trained."
-        )
