@@ -2,10 +2,10 @@
 import sys
 
 from mmmetallo.engine.launch import train
-from mmmetallo.errors import InputError
+from mmmetallo.errors import InputError, explain
 
 if __name__ == "__main__":
     try:
         train()
-    except InputError as error:
-        sys.exit(f"error: {error}")
+    except (InputError, OSError) as error:
+        sys.exit(explain(error))

@@ -16,7 +16,7 @@ from typing import Any
 from mmmetallo.analysis.fields import Field
 from mmmetallo.analysis.record import Record, load_receipt, load_record, save_record
 from mmmetallo.errors import InputError
-from mmmetallo.files import atomic_path
+from mmmetallo.files import PARTIAL, atomic_path
 
 STATE = ".mmmetallo"
 RESULTS = ("summary.json", "report.html", "specimens.csv", "fields.csv", "particles.csv")
@@ -113,7 +113,7 @@ class OutputFolder:
             if (self.root / name).exists():
                 (self.root / name).replace(self._previous / name)
         folders = [self.root / name for name in (STATE, *FOLDERS)]
-        for partial in [path for folder in folders for path in folder.rglob(".partial-*")]:
+        for partial in [path for folder in folders for path in folder.rglob(f"{PARTIAL}*")]:
             partial.unlink()
         for path in self._receipts.keys() - {self.record_path(field) for field in fields}:
             self.discard(path)

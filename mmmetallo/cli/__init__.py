@@ -12,7 +12,7 @@ import sys
 from collections.abc import Sequence
 
 from mmmetallo import __version__
-from mmmetallo.errors import InputError
+from mmmetallo.errors import InputError, explain
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -37,7 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return args.run(args)
     except (InputError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
+        print(explain(error), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

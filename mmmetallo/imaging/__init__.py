@@ -3,7 +3,7 @@
 from mmmetallo.imaging.chain import CHAINS, apply_chain
 from mmmetallo.imaging.data_bar import data_bar_rows
 from mmmetallo.imaging.filters import morphology, sauvola, sharpen
-from mmmetallo.imaging.finding import IMAGE_SUFFIXES, find_images, is_litter
+from mmmetallo.imaging.finding import IMAGE_SUFFIXES, find_images, is_litter, is_vacant
 from mmmetallo.imaging.lengths import parse_length
 from mmmetallo.imaging.reading import (
     count_fields,
@@ -29,6 +29,7 @@ __all__ = [
     "find_images",
     "image_size",
     "is_litter",
+    "is_vacant",
     "morphology",
     "parse_length",
     "prpca",

@@ -13,10 +13,10 @@ import numpy as np
 from tqdm import tqdm
 
 from mmmetallo.errors import InputError
-from mmmetallo.files import write_text
+from mmmetallo.files import staged_folder, write_text
 from mmmetallo.imaging.chain import CHAINS, STAGES, Step, apply_chain, complete_step
 from mmmetallo.imaging.data_bar import data_bar_rows
-from mmmetallo.imaging.finding import find_images
+from mmmetallo.imaging.finding import find_images, is_vacant
 from mmmetallo.imaging.reading import count_fields, read_image, write_image
 from mmmetallo.imaging.scale import read_scale
 
@@ -58,11 +58,17 @@ def preprocess_files(
         raise InputError(
             f"No images in {', '.join(map(str, inputs))}. Give TIFF, PNG or JPEG files."
         )
-    if out.exists() and any(out.iterdir()):
+    if not is_vacant(out):
         raise InputError(
             f"{out} is not empty. Choose a new folder, so that nothing is overwritten."
         )
-    root = _common_folder(inputs)
+    with staged_folder(out) as staging:
+        return _fill(staging, paths, _common_folder(inputs), steps, bar_rows)
+
+
+def _fill(
+    out: Path, paths: list[Path], root: Path | None, steps: list[Step], bar_rows: int | None
+) -> tuple[int, list[str]]:
     taken: set[str] = set()
     sizes: dict[str, float | None] = {}
     failures = []

@@ -15,6 +15,11 @@ def is_litter(path: Path) -> bool:
     return path.name.startswith((".", "~$")) or path.name.lower() in _LITTER
 
 
+def is_vacant(folder: Path) -> bool:
+    """Whether a folder is yet to be made, or holds only litter."""
+    return not folder.exists() or all(map(is_litter, folder.iterdir()))
+
+
 def find_images(paths: Iterable[Path]) -> list[Path]:
     """The named files and all images below the named folders, sorted, each once."""
     found: dict[Path, Path] = {}

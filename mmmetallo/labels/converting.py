@@ -3,14 +3,12 @@
 import csv
 import io
 import json
-import uuid
 from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
-from shutil import rmtree
 
-from mmmetallo.files import write_text
-from mmmetallo.imaging import write_image
+from mmmetallo.files import staged_folder, write_text
+from mmmetallo.imaging import is_vacant, write_image
 from mmmetallo.imaging.draw import IGNORED
 from mmmetallo.labels.coco_writer import coco_annotations
 from mmmetallo.labels.declaration import DECLARATION_NAME, Declaration, write_declaration
@@ -26,17 +24,11 @@ def convert(labelled: LabelledSet, to: str, out: Path) -> None:
     """Write images as training sees them, with "masks" or "coco" labels, into a new folder."""
     labelled.raise_if_fatal()
     out = Path(out).resolve()
-    if out.is_relative_to(labelled.root) or (out.exists() and any(out.iterdir())):
+    if out.is_relative_to(labelled.root) or not is_vacant(out):
         message = "is not empty, or lies within the labelled folder"
         raise LabelError(out, message, "Name a new folder outside it.")
-    partial = out.with_name(f".partial-{uuid.uuid4().hex}")
-    try:
-        _write(labelled, to, partial)
-        if out.exists():
-            out.rmdir()
-        partial.rename(out)
-    finally:
-        rmtree(partial, ignore_errors=True)
+    with staged_folder(out) as staging:
+        _write(labelled, to, staging)
 
 
 def _write(labelled: LabelledSet, to: str, out: Path) -> None:

@@ -1,8 +1,6 @@
 """Writing generated images as a labelled folder."""
 
 import hashlib
-import shutil
-import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +8,8 @@ from numpy.random import Generator
 from tqdm import tqdm
 
 from mmmetallo.errors import InputError
-from mmmetallo.files import write_text
-from mmmetallo.imaging import is_litter, write_image
+from mmmetallo.files import staged_folder, write_text
+from mmmetallo.imaging import is_litter, is_vacant, write_image
 from mmmetallo.labels import write_labelme
 from mmmetallo.labels.declaration import DECLARATION_NAME, Declaration, write_declaration
 from mmmetallo.synth.carbides import generate_carbides
@@ -40,13 +38,11 @@ def write_dataset(
     if seed < 0:
         raise InputError(f"The seed {seed} is negative. Choose 0 or more.")
     directory = Path(directory)
-    directory.mkdir(parents=True, exist_ok=True)
     _refuse_other_data(directory)
 
     held_out = max(1, round(count * HELD_OUT_SHARE))
     splits = ["train"] * (count - 2 * held_out) + ["val"] * held_out + ["test"] * held_out
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=directory) as temporary:
-        staging = Path(temporary)
+    with staged_folder(directory) as staging:
         for index, split in enumerate(tqdm(splits, unit="image", delay=2, disable=None)):
             rng = np.random.default_rng([seed, index])
             write_sample(staging / split, f"generated_{seed}_{index:05}", rng, size)
@@ -54,10 +50,6 @@ def write_dataset(
         write_declaration(declaration.path, declaration)
         write_text(staging / STAMP, _digest(staging))
         _refuse_other_data(directory)  # some may have arrived in the meantime
-        for entry in sorted(staging.iterdir()):
-            if (directory / entry.name).is_dir():
-                shutil.rmtree(directory / entry.name)
-            entry.replace(directory / entry.name)
 
 
 def _write_carbides(folder: Path, name: str, rng: Generator, size: int) -> None:
@@ -80,7 +72,7 @@ _KINDS = {"spmid": (_write_carbides, ("carbide",), 256), "mpmid": (_write_phases
 
 def _refuse_other_data(directory: Path) -> None:
     stamp = directory / STAMP
-    if all(map(is_litter, directory.iterdir())):
+    if is_vacant(directory):
         return
     if not stamp.exists() or stamp.read_bytes() != _digest(directory).encode():
         raise InputError(
