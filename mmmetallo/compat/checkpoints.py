@@ -1,7 +1,7 @@
-"""Reading checkpoints without running any code that they hold."""
+"""Finding checkpoints, and reading them without running any code that they hold."""
 
 import warnings
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from types import ModuleType
 from typing import Any
 from urllib.parse import urlparse
@@ -10,6 +10,22 @@ import torch
 
 from mmmetallo.compat import unpickler
 from mmmetallo.errors import InputError
+
+POINTER = "last_checkpoint"  # mmengine's file with the path of the checkpoint to resume from
+
+
+def last_checkpoint(folder: Path) -> Path | None:
+    """The one that the folder's pointer names, else its newest, if it has any.
+
+    The folder's own files come first, since the run may have been copied or moved, even from
+    another operating system.
+    """
+    pointer = folder / POINTER
+    named = pointer.read_text("utf-8", "replace").strip() if pointer.is_file() else ""
+    saved = [*folder.glob("iter_*.pth"), *folder.glob("epoch_*.pth")]
+    saved.sort(key=lambda path: path.stat().st_mtime, reverse=True)
+    candidates = folder / PureWindowsPath(named).name, *saved, Path(named)
+    return next((path for path in candidates if path.is_file()), None)
 
 
 def read_checkpoint(path: str | Path, map_location: Any = "cpu") -> dict:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mmengine.config import Config, DictAction
 
+from mmmetallo.compat.checkpoints import last_checkpoint
 from mmmetallo.engine.configs import move_data_root
 from mmmetallo.engine.runner import Runner
 from mmmetallo.errors import InputError
@@ -29,7 +30,7 @@ def train(argv: Sequence[str] | None = None) -> None:
     if args.resume:
         cfg.resume = True
         cfg.load_from = None if args.resume in (True, "auto") else args.resume
-    if not cfg.get("resume") and Path(cfg.work_dir, "last_checkpoint").exists():
+    if not cfg.get("resume") and last_checkpoint(Path(cfg.work_dir)):
         raise InputError(
             f"{cfg.work_dir} holds an earlier run. Add --resume, or give another --work-dir."
         )

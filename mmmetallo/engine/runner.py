@@ -1,25 +1,26 @@
 """mmengine's Runner, made safe for checkpoints and fast on the CPU."""
 
-import ctypes
-import math
-import platform
+import os
 from pathlib import Path
 from typing import Any
 
 import mmengine.runner
 import torch
 from mmengine.device import get_device
-from mmengine.dist import is_distributed, master_only
-from mmengine.hooks import Hook
+from mmengine.dist import is_distributed, is_main_process, master_only
+from mmengine.hooks import CheckpointHook, Hook
+from mmengine.logging import MMLogger
 from mmengine.model import MMDistributedDataParallel, revert_sync_batchnorm
 from mmengine.optim import OptimWrapper
 from torch import nn
 
+from mmmetallo.compat.checkpoints import last_checkpoint
+from mmmetallo.engine.checkpoints import WholeCheckpointHook
+from mmmetallo.engine.divergence import DivergenceHook
 from mmmetallo.engine.precision import compute_losses_in_float32, mixed_precision_wrapper
+from mmmetallo.engine.processes import avoid_apple_gpu, join_on_cpu, keep_freed_memory
 from mmmetallo.errors import InputError
-from mmmetallo.files import atomic_path
-
-PATIENCE = 10  # mixed precision overflows now and then, and skips that step
+from mmmetallo.files import PARTIAL, atomic_path
 
 
 class Runner(mmengine.runner.Runner):
@@ -29,11 +30,15 @@ class Runner(mmengine.runner.Runner):
     `channels_last = True` stores the convolutions in the layout that CPUs and GPUs prefer.
     """
 
+    _resume: bool
+    _load_from: str | None
+
     def setup_env(self, env_cfg: dict) -> None:
-        if self.launcher == "pytorch" and get_device() == "cpu" and not is_distributed():
-            torch.distributed.init_process_group("gloo")  # mmengine would ask for a GPU
+        avoid_apple_gpu()
+        if get_device() == "cpu" and not is_distributed():
+            join_on_cpu(self.launcher)
         super().setup_env(env_cfg)
-        _keep_freed_memory()
+        keep_freed_memory()
 
     def build_model(self, model: Any) -> nn.Module:
         built = super().build_model(model)
@@ -58,9 +63,35 @@ class Runner(mmengine.runner.Runner):
                 optim_wrapper["type"] = mixed_precision_wrapper()
         return super().build_optim_wrapper(optim_wrapper)
 
+    def build_logger(self, *args: Any, **kwargs: Any) -> MMLogger:
+        # Windows' default encoding cannot hold every class name. This handler never rotates.
+        kwargs.setdefault("file_handler_cfg", {"type": "RotatingFileHandler", "encoding": "utf-8"})
+        return super().build_logger(*args, **kwargs)
+
     def register_hooks(self, *args: Any, **kwargs: Any) -> None:
         super().register_hooks(*args, **kwargs)
-        self.register_hook(DivergenceHook(), priority="ABOVE_NORMAL")
+        self.register_hook(DivergenceHook())
+
+    def register_hook(self, hook: Hook | dict, priority: Any = None) -> None:
+        if isinstance(hook, dict) and hook.get("type") in ("CheckpointHook", CheckpointHook):
+            hook = {**hook, "type": WholeCheckpointHook}
+        super().register_hook(hook, priority)
+
+    def train(self) -> nn.Module:
+        if self._resume and not self._load_from:
+            last = last_checkpoint(Path(self.work_dir))
+            self._resume, self._load_from = (True, str(last)) if last else (False, None)
+        if is_main_process():
+            for unfinished in list(Path(self.work_dir).glob(f"{PARTIAL}*")):  # of a killed run
+                unfinished.unlink()
+        return super().train()
+
+    @master_only
+    def dump_config(self) -> None:
+        """A resumed run's config is its own input, so a failure must not leave it empty."""
+        name = Path(self.cfg.filename or f"{self.timestamp}.py").name
+        with atomic_path(Path(self.work_dir, name)) as partial:
+            self.cfg.dump(partial)
 
     def load_checkpoint(self, *args: Any, **kwargs: Any) -> dict:
         checkpoint = super().load_checkpoint(*args, **kwargs)
@@ -71,9 +102,11 @@ class Runner(mmengine.runner.Runner):
     def save_checkpoint(self, out_dir: str, filename: str, *args: Any, **kwargs: Any) -> None:
         with atomic_path(Path(out_dir, filename)) as partial:
             super().save_checkpoint(out_dir, partial.name, *args, **kwargs)
+            with partial.open("ab") as file:
+                os.fsync(file.fileno())  # on the disk before an older one is deleted
 
     def _init_model_weights(self) -> None:
-        if self._resume and mmengine.runner.find_latest_checkpoint(self.work_dir):
+        if self._resume:
             return  # all would be overwritten, so do not ask for the network
         try:
             super()._init_model_weights()
@@ -85,30 +118,7 @@ class Runner(mmengine.runner.Runner):
             ) from error
 
 
-class DivergenceHook(Hook):
-    """Stops a run whose loss is no longer a number, before it replaces a good checkpoint."""
-
-    def __init__(self) -> None:
-        self.bad_steps = 0
-
-    def after_train_iter(self, runner: Runner, *args: Any, outputs: dict, **kwargs: Any) -> None:
-        self.bad_steps = 0 if math.isfinite(outputs["loss"].item()) else self.bad_steps + 1
-        if self.bad_steps >= (PATIENCE if hasattr(runner.optim_wrapper, "loss_scaler") else 1):
-            raise InputError(
-                f"The loss is not a number at iteration {runner.iter + 1}. Earlier checkpoints "
-                "are kept. Lower optim_wrapper.optimizer.lr and start again, or --resume."
-            )
-
-
 def _fused(optimizer: dict) -> dict:
     """Unfused, Adam takes a fifth of a small batch's step on the CPU."""
     can_fuse = optimizer["type"] in ("Adam", "AdamW") and "foreach" not in optimizer
     return {"fused": True, **optimizer} if can_fuse and torch.__version__ >= "2.4" else optimizer
-
-
-def _keep_freed_memory() -> None:
-    """glibc returns each large tensor to the system, and a CPU step then faults it in again."""
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_threshold = -1, -3
-        for setting in (trim_threshold, mmap_threshold):
-            ctypes.CDLL(None).mallopt(setting, 2**30)

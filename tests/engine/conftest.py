@@ -13,7 +13,7 @@ _base_ = {base!r}
 model = dict(
     backbone=dict(base_channels=8, stem_channels=8, init_cfg=None),
     neck=[
-        dict(type="FPN", in_channels=[16, 32, 64], out_channels=16, num_outs=5),
+        dict(type="FPN", in_channels=[16, 32], out_channels=16, num_outs=3),
         dict(type="mmmetallo.ALFP", in_channels=16),
     ],
     bbox_head=dict(in_channels=16, feat_channels=16, norm_cfg=None),
