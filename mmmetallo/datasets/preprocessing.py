@@ -76,7 +76,7 @@ def chain_of(pipeline: Sequence[Mapping[str, Any]]) -> list[Step]:
         arguments = {
             key: value for key, value in transform.items() if key not in ("type", "_scope_")
         }
-        stage = _stage_of(transform)
+        stage = stage_of(transform)
         if not stage and "Load" not in _type_name(transform):
             obstacle = obstacle or _type_name(transform)
         if obstacle and (misplaced := next(_stages_within(transform), None)):
@@ -94,13 +94,13 @@ def _type_name(transform: Mapping[str, Any]) -> str:
     return str(getattr(kind, "__name__", kind)).removeprefix("mmmetallo.")
 
 
-def _stage_of(transform: Mapping[str, Any]) -> type[Stage] | None:
+def stage_of(transform: Mapping[str, Any]) -> type[Stage] | None:
     return {stage.__name__: stage for stage in Stage.__subclasses__()}.get(_type_name(transform))
 
 
 def _stages_within(config: Any) -> Iterator[type[Stage]]:
     if isinstance(config, Mapping):
-        if stage := _stage_of(config):
+        if stage := stage_of(config):
             yield stage
         config = list(config.values())
     if isinstance(config, list | tuple):

@@ -1,5 +1,7 @@
 """From a folder as a lab keeps it to a `LabelledSet`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
@@ -21,6 +23,22 @@ from mmmetallo.labels.shapes import Annotation, ShapeLabels
 
 SCALE_TABLE = "pixel_size.csv"
 
+_kept: dict[tuple[Path, Path | None], LabelledSet] = {}  # by folder and declaration
+
+
+@contextmanager
+def read_once(root: Path, declaration: Path | None) -> Iterator[LabelledSet]:
+    """Within the block `read_labelled` gives this very set, such as to each dataset of a config.
+
+    That saves time, and labels that are added in the meantime cannot change the split.
+    """
+    key = _key(root, declaration)
+    _kept[key] = read_labelled(root, declaration)
+    try:
+        yield _kept[key]
+    finally:
+        del _kept[key]
+
 
 def read_labelled(
     root: Path, declaration: Path | None = None, fallback: Path | None = None
@@ -30,6 +48,8 @@ def read_labelled(
     The declaration is the one given, else `root`/labels.yaml, else `fallback`, which is meant
     for that of a model's training set. Only a bad declaration or a folder with no labels raises.
     """
+    if kept := _kept.get(_key(root, declaration)):
+        return kept
     root = Path(root).resolve()
     if not root.is_dir():
         raise LabelError(root, "no such folder", "Name the folder that holds images and labels.")
@@ -53,6 +73,10 @@ def read_labelled(
         message = "the labels hold no object" if labelled.samples else "no labels have an image"
         problems.append(Problem(root, message, "Label at least one object.", fatal=True))
     return labelled
+
+
+def _key(root: Path, declaration: Path | None) -> tuple[Path, Path | None]:
+    return Path(root).resolve(), Path(declaration).resolve() if declaration else None
 
 
 def _find_declaration(

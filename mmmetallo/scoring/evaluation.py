@@ -1,6 +1,7 @@
 """Choosing the images to score, scoring them as `analyze` would see them, and saying how sure."""
 
 import json
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from tqdm import tqdm
 
 from mmmetallo.errors import InputError
 from mmmetallo.files import write_text
-from mmmetallo.inference import load_model
+from mmmetallo.inference import Prediction, load_model
 from mmmetallo.labels import DECLARATION_NAME, LabelledSet, Sample, read_labelled, split_samples
 from mmmetallo.scoring.history import fingerprint, trained_on
 from mmmetallo.scoring.scorers import BoxScorer, MaskScorer
@@ -25,11 +26,12 @@ def evaluate(
     declaration: Path | None = None,
     split: str | None = None,
     out: Path | None = None,
+    show: Callable[[Sample, Prediction], None] | None = None,
 ) -> dict[str, Any]:
     """Score whatever `load_model` takes on a labelled folder, and write the result to `out`.
 
     Without `split`, that is on the folder's own test set, else its validation set, else all of
-    it, less any image that the run was trained on.
+    it, less any image that the run was trained on. `show` is given what `analyze` would find.
     """
     if out and out.exists() and b'"scored_images"' not in out.read_bytes():
         raise InputError(f"{out} exists and holds no scores. Choose another name.")
@@ -48,7 +50,10 @@ def evaluate(
     scorer = (MaskScorer if card.task == "segmentation" else BoxScorer)(card, in_micrometres)
     loaded.card = replace(loaded.card, score_threshold=min(card.score_threshold, LOWEST_SCORE))
     for sample in tqdm(samples, "Scoring", leave=False, disable=None):
-        scorer.add(sample, loaded.predict(sample.read_image()))
+        found = loaded.predict(sample.read_image())
+        scorer.add(sample, found)
+        if show:
+            show(sample, _confident(found, card.score_threshold))
     scores = scorer.scores()
     result = {
         "format_version": FORMAT_VERSION,
@@ -63,6 +68,14 @@ def evaluate(
     if out:
         write_text(out, json.dumps(result, indent=1, ensure_ascii=False))
     return result
+
+
+def _confident(found: Prediction, threshold: float) -> Prediction:
+    if found.scores is None:
+        return found
+    kept = found.scores >= threshold
+    per_box = {name: getattr(found, name)[kept] for name in ("boxes", "box_classes", "scores")}
+    return replace(found, **per_box)
 
 
 def _choose(

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from mmengine.config import Config
 
-from mmmetallo.datasets.preprocessing import Stage
+from mmmetallo.datasets.preprocessing import stage_of
 from mmmetallo.labels import LabelledSet, Sample, Statistics
 from mmmetallo.training.networks import is_segmentor
 from mmmetallo.training.plan import Plan
@@ -73,8 +73,7 @@ def split_to_score(splits: dict[str, list[Sample]]) -> str:
 
 def _pipelines(cfg: Config, plan: Plan) -> tuple[list[dict], list[dict]]:
     masks = is_segmentor(cfg)
-    stages = {f"mmmetallo.{stage.__name__}" for stage in Stage.__subclasses__()}
-    chain = [dict(step) for step in cfg.get("test_pipeline", []) if step["type"] in stages]
+    chain = [dict(step) for step in cfg.get("test_pipeline", []) if stage_of(step)]
     if plan.denoise and not chain:
         chain = [{"type": "mmmetallo.PRPCA"}]
     load = [{"type": "LoadImageFromFile"}, *chain]

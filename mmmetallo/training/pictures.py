@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from mmmetallo.files import atomic_path
 from mmmetallo.imaging import write_image
 from mmmetallo.imaging.draw import draw_boxes, draw_mask
-from mmmetallo.inference import Model
+from mmmetallo.inference import Prediction
 from mmmetallo.labels import Sample
 from mmmetallo.training.progress import History
 
@@ -35,18 +35,28 @@ def draw_curves(history: History, path: Path) -> None:
         figure.savefig(partial, dpi=110)
 
 
-def draw_overlays(model: Model, samples: Sequence[Sample], folder: Path) -> None:
-    """Labels on the left, the prediction on the right."""
-    spread = samples[:: max(len(samples) // OVERLAYS, 1)][:OVERLAYS]
-    for number, sample in enumerate(spread, 1):
-        image = sample.read_image()
-        found = model.predict(image)
-        if found.mask is not None:
-            panels = [draw_mask(image, mask) for mask in (sample.read_mask(), found.mask)]
-        else:
-            sides = sample.read_boxes()[:2], (found.boxes, found.box_classes)
-            panels = [draw_boxes(image, np.asarray(one), np.asarray(two)) for one, two in sides]
-        gap = np.full_like(panels[0][:, :8], 255)
-        pair, zoom = np.hstack([panels[0], gap, panels[1]]), min(LONGEST_SIDE / max(sample.size), 1)
-        pair = cv2.resize(pair, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
-        write_image(folder / f"{number}-{sample.image_path.stem}.png", pair)
+class Overlays:
+    """Draws a few of the samples that it is shown: labels on the left, prediction on the right."""
+
+    def __init__(self, samples: Sequence[Sample], folder: Path) -> None:
+        spread = samples[:: max(len(samples) // OVERLAYS, 1)][:OVERLAYS]
+        self.paths = {
+            sample.name: folder / f"{number}-{sample.image_path.stem}.png"
+            for number, sample in enumerate(spread, 1)
+        }
+
+    def __call__(self, sample: Sample, found: Prediction) -> None:
+        if sample.name in self.paths:
+            write_image(self.paths[sample.name], _side_by_side(sample, found))
+
+
+def _side_by_side(sample: Sample, found: Prediction) -> np.ndarray:
+    image = sample.read_image()
+    if found.mask is not None:
+        panels = [draw_mask(image, mask) for mask in (sample.read_mask(), found.mask)]
+    else:
+        sides = sample.read_boxes()[:2], (found.boxes, found.box_classes)
+        panels = [draw_boxes(image, np.asarray(one), np.asarray(two)) for one, two in sides]
+    gap = np.full_like(panels[0][:, :8], 255)
+    pair, zoom = np.hstack([panels[0], gap, panels[1]]), min(LONGEST_SIDE / max(sample.size), 1)
+    return cv2.resize(pair, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)

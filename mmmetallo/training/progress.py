@@ -4,8 +4,9 @@ import io
 import sys
 import warnings
 from contextlib import redirect_stdout
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 from mmengine.config import Config
 from mmengine.hooks import Hook
 from tqdm import tqdm
@@ -16,28 +17,33 @@ BAR = "Training {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
 HEADLINES = ("seg/mIoU", "box/AP50")
 
 
-class History(Hook):
-    """Keeps the loss and the validation scores, and shows them."""
+class History(NamedTuple):
+    losses: np.ndarray  # of each step
+    validations: dict[int, dict[str, float]]  # by step
+
+
+class Progress(Hook):
+    """Shows the loss and the scores. It keeps these in the message hub, so a resume has them."""
 
     def __init__(self, bar: tqdm) -> None:
         self.bar = bar
-        self.losses: list[float] = []
-        self.validations: dict[int, dict[str, float]] = {}
         self.latest = ""
 
-    def after_train_iter(self, runner: Runner, *args: Any, outputs: dict, **kwargs: Any) -> None:
-        self.losses.append(outputs["loss"].item())
-        recent = self.losses[-20:]
-        self.bar.set_postfix_str(
-            f"loss {sum(recent) / len(recent):.3f}{self.latest}", refresh=False
-        )
+    def after_train_iter(self, runner: Runner, *args: Any, **kwargs: Any) -> None:
+        loss = runner.message_hub.get_scalar("train/loss").mean(20)
+        self.bar.set_postfix_str(f"loss {loss:.3f}{self.latest}", refresh=False)
         self.bar.update(max(min((runner.iter + 1) / runner.max_iters, 1) - self.bar.n, 0))
 
     def after_val_epoch(self, runner: Runner, metrics: dict[str, float]) -> None:
-        self.validations[runner.iter] = metrics
+        validations = {**_history(runner).validations, runner.iter: metrics}
+        runner.message_hub.update_info("validations", validations)
         self.latest = "".join(
             f", {key[4:]} {metrics[key]:.3f}" for key in HEADLINES if key in metrics
         )
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr)
 
 
 def run_quietly(cfg: Config) -> History:
@@ -46,7 +52,13 @@ def run_quietly(cfg: Config) -> History:
         warnings.simplefilter("ignore")
         runner = Runner.from_cfg(cfg)
         with tqdm(total=1, bar_format=BAR, mininterval=interval, miniters=0, smoothing=0) as bar:
-            history = History(bar)
-            runner.register_hook(history)
+            runner.register_hook(Progress(bar))
             runner.train()
-    return history
+            if runner.val_loop and runner.iter not in _history(runner).validations:
+                runner.val()  # it was resumed from its very last step
+    return _history(runner)
+
+
+def _history(runner: Runner) -> History:
+    hub = runner.message_hub
+    return History(hub.get_scalar("train/loss").data[0], hub.get_info("validations", {}))

@@ -1,0 +1,81 @@
+"""An ordinary OpenMMLab config for a labelled set: its network, data and schedule."""
+
+import math
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from mmengine.config import Config
+
+from mmmetallo.compat import configs_dir
+from mmmetallo.errors import InputError
+from mmmetallo.labels import LabelledSet, Sample, label_statistics
+from mmmetallo.labels.shapes import ShapeLabels
+from mmmetallo.training.loaders import set_loaders, split_to_score
+from mmmetallo.training.networks import fit_network, is_segmentor, load_base
+from mmmetallo.training.plan import plan_boxes, plan_masks
+from mmmetallo.training.progress import say
+
+IMAGES_TO_STUDY = 300
+MOST_STEPS = 30_000  # a fast GPU would overfit a lab's few images long before its time is up
+PROBLEMS_TO_SHOW = 10
+# Kept back for what follows training, as timed on two cores.
+CLOSING_SECONDS, SECONDS_A_MEGAPIXEL = 25, 1.5
+
+
+def derive_config(
+    labelled: LabelledSet,
+    declaration: Path | None,
+    splits: dict[str, list[Sample]],
+    model: str | None,
+    *,
+    started: float,
+    seconds: float,
+) -> Config:
+    """The whole command should end `seconds` after `started`. Training gets at least half."""
+    model = model or ("maunet" if labelled.kind == "masks" else "sasapd")
+    cfg = load_base(model)
+    masks = is_segmentor(cfg)
+    if masks and not any(map(_has_outlines, labelled.samples)):
+        raise InputError(f"{labelled.root} has only boxes, and {model} needs masks. Use sasapd.")
+    studied = splits["train"][:: len(splits["train"]) // IMAGES_TO_STUDY + 1]
+    statistics = label_statistics(studied, labelled.classes)
+    replace(labelled, problems=statistics.problems).raise_if_fatal()
+    if not len(statistics.boxes):
+        raise InputError(f"The training images of {labelled.root} hold no labelled object.")
+    plan = plan_masks(statistics) if masks else plan_boxes(statistics)
+    fit_network(cfg, model, plan, len(labelled.classes) + masks)
+    set_loaders(cfg, labelled, declaration, splits, statistics, plan)
+
+    pixels = sum(math.prod(sample.frame) for sample in splits[split_to_score(splits)])
+    closing = CLOSING_SECONDS + SECONDS_A_MEGAPIXEL * pixels * plan.scale**2 / 1e6
+    left = started + seconds - time.monotonic() - closing
+    _set_schedule(cfg, seconds=round(max(left, seconds / 2), 1))
+
+    problems = labelled.problems + statistics.problems
+    for problem in problems[:PROBLEMS_TO_SHOW]:
+        say(f"warning: {problem}")
+    if len(problems) > PROBLEMS_TO_SHOW:
+        say(f"`mmmetallo check` lists all {len(problems)} warnings.")
+    say(f"Classes: {', '.join(labelled.classes)}")
+    say("Images: " + ", ".join(f"{len(own)} {name}" for name, own in splits.items() if own))
+    say(f"Model: {model}, {plan}")
+    return cfg
+
+
+def _has_outlines(sample: Sample) -> bool:
+    labels = sample.labels
+    return not isinstance(labels, ShapeLabels) or any(shape.parts for shape in labels.shapes)
+
+
+def _set_schedule(cfg: Config, seconds: float) -> None:
+    schedule = Config.fromfile(configs_dir() / "_base_/schedules/cosine.py")
+    for key in ("param_scheduler", "default_hooks", "log_processor"):
+        cfg[key] = schedule[key]
+    cfg.train_cfg = {
+        "type": "mmmetallo.TimedTrainLoop",
+        "seconds": seconds,
+        "max_iters": MOST_STEPS,
+        "validations": 4,
+    }
+    cfg.setdefault("randomness", {"seed": 0})

@@ -1,0 +1,48 @@
+"""A run's folder: it never replaces data or another run."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal
+
+from filelock import FileLock, Timeout
+
+from mmmetallo.compat.checkpoints import last_checkpoint
+from mmmetallo.errors import InputError
+from mmmetallo.imaging import is_vacant
+from mmmetallo.scoring import history
+
+CONFIG, SCORES = "config.py", "scores.json"
+
+
+def check_folder(run: Path, data: Path, resume: bool) -> Literal["new", "interrupted", "finished"]:
+    """How far its run has come. One that failed before its first checkpoint has nothing to lose."""
+    if run.resolve().is_relative_to(data.resolve()):
+        raise InputError(
+            f"{run} lies inside {data}, where it would be read as data. Put it beside."
+        )
+    if is_vacant(run):
+        return "new"
+    is_run, is_scored = (run / history.FILE_NAME).is_file(), (run / SCORES).is_file()
+    if is_run and is_scored and resume:
+        return "finished"
+    if is_run and not is_scored and last_checkpoint(run):
+        if resume:
+            return "interrupted"
+        raise InputError(
+            f"{run} holds an interrupted run. Add --resume to finish it, or choose another --out."
+        )
+    if is_run and not [*run.glob("[!.]*.pth"), *run.glob("[!.]*.onnx"), *run.glob(SCORES)]:
+        return "new"
+    raise InputError(f"{run} is not empty. Give --out a new folder.")
+
+
+@contextmanager
+def locked(run: Path) -> Iterator[None]:
+    """Keep a second process out. The system frees the lock of one that is killed."""
+    run.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(run / ".lock", timeout=0):
+            yield
+    except Timeout:
+        raise InputError(f"{run} is being trained right now. Give --out a new folder.") from None
