@@ -127,7 +127,7 @@ def _check_names(configs: Sequence[Path], stored: list[Run]) -> None:
 
 def _folds(protocol: Config, asked: Sequence[int] | None) -> tuple[list, list]:
     """All the protocol's folds and those asked for; without any, the one fold None."""
-    every = list(range(len(protocol.get("folds") or [])))
+    every: list = list(range(len(protocol.get("folds") or [])))
     if unknown := set(asked or []) - set(every):
         raise InputError(f"It has {len(every)} folds, counted from 0, and no fold {min(unknown)}.")
     return every or [None], list(dict.fromkeys(asked or every or [None]))

@@ -11,6 +11,7 @@ from mmmetallo.comparison.settings import with_fold
 from mmmetallo.comparison.store import stored_runs
 from mmmetallo.comparison.tables import write_tables
 from mmmetallo.comparison.timing import time_models
+from mmmetallo.engine.processes import avoid_apple_gpu, keep_freed_memory
 from mmmetallo.errors import InputError
 
 
@@ -20,6 +21,9 @@ def benchmark(argv: Sequence[str] | None = None) -> None:
         raise InputError(f"--out {args.out} is a file. Name a folder.")
     if min(args.seeds) < 0 or max(args.seeds) >= 2**32:
         raise InputError("--seeds must lie between 0 and 2^32 - 1.")
+    # As a Runner would, so that a call which trains nothing times the models alike.
+    avoid_apple_gpu()
+    keep_freed_memory()
     job = Benchmark(
         args.protocol,
         args.configs,

@@ -42,9 +42,9 @@ def write_tables(out: Path, runs: list[Run], seconds: dict[str, float]) -> None:
         row |= {"Trained on": _machines(own), "Timed on": timed_on}
     _write_csv(out / "table.csv", rows)
     timed = [row for row in rows if row["Model"] in seconds]
-    for name, write, own in (("pooled.csv", _write_csv, pooled), ("plot.png", write_plot, timed)):
-        if own:
-            write(out / name, own)
+    for name, write, shown in (("pooled.csv", _write_csv, pooled), ("plot.png", write_plot, timed)):
+        if shown:
+            write(out / name, shown)
         else:
             (out / name).unlink(missing_ok=True)  # an earlier one would disagree with the table
 

@@ -10,10 +10,9 @@ import torch
 from mmengine.config import Config, ConfigDict
 from mmengine.device import get_device
 from mmengine.evaluator import Evaluator
-from mmengine.model import revert_sync_batchnorm
+from mmengine.model import BaseModel, revert_sync_batchnorm
 from mmengine.registry import MODELS
 from mmengine.utils import import_modules_from_strings
-from torch import nn
 
 from mmmetallo.comparison.store import Run
 from mmmetallo.compat.checkpoints import read_checkpoint
@@ -25,12 +24,12 @@ from mmmetallo.files import atomic_path
 from mmmetallo.measure.box_scores import BoxMatches
 
 
-def build_model(cfg: Any) -> nn.Module:
+def build_model(cfg: Any) -> BaseModel:
     model = revert_sync_batchnorm(MODELS.build(cfg["model"])).to(get_device())
     return model.to(memory_format=torch.channels_last) if cfg.get("channels_last") else model
 
 
-def load_model(weights: Path) -> tuple[nn.Module, dict[str, Any]]:
+def load_model(weights: Path) -> tuple[BaseModel, dict[str, Any]]:
     checkpoint = read_checkpoint(weights)
     cfg = ConfigDict(parse_config(checkpoint["meta"]["cfg"]))
     import_modules_from_strings(cfg.custom_imports.imports)
@@ -66,13 +65,13 @@ def test(run: Run, cfg: Config) -> dict[str, Any]:
     return {"scores": {k: v if math.isfinite(v) else None for k, v in scores.items()}, **result}
 
 
-def _validated_threshold(model: nn.Module, cfg: Config) -> float:
+def _validated_threshold(model: BaseModel, cfg: Config) -> float:
     evaluator = Evaluator(BoxDiceMetric())
     return evaluator.evaluate(_predict(model, cfg.val_dataloader, evaluator))["box/score_threshold"]
 
 
 @torch.no_grad()
-def _predict(model: nn.Module, loader_cfg: dict, evaluator: Evaluator) -> int:
+def _predict(model: BaseModel, loader_cfg: dict, evaluator: Evaluator) -> int:
     """Feed the evaluator, and return the number of images."""
     loader = Runner.build_dataloader(loader_cfg, seed=0)
     evaluator.dataset_meta = loader.dataset.metainfo

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from torch import nn
+from mmengine.model import BaseModel
 
 from mmmetallo.comparison.settings import blaming
 from mmmetallo.comparison.testing import load_model
@@ -36,7 +36,7 @@ def time_models(weights: dict[str, Path], loader_cfg: dict) -> dict[str, float]:
     return {name: float(np.median(times, axis=0).mean()) for name, times in rounds.items()}
 
 
-def _seconds(model: nn.Module, image: dict) -> float:
+def _seconds(model: BaseModel, image: dict) -> float:
     image = copy.deepcopy(image)
     began = time.perf_counter()
     model.test_step(image)

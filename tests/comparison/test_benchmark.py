@@ -3,6 +3,9 @@
 import csv
 import json
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,6 +18,14 @@ from mmmetallo.comparison import training
 from mmmetallo.compat.checkpoints import read_checkpoint
 from mmmetallo.deploy.runs import load_run
 from mmmetallo.errors import InputError
+
+TOOL = Path(__file__).parents[2] / "tools/benchmark.py"
+DIES_AT_STEP_3 = """
+import os, runpy, sys
+from mmmetallo.comparison.training import StopwatchHook
+StopwatchHook.after_train_iter = lambda self, runner, **_: runner.iter == 2 and os._exit(9)
+runpy.run_path(sys.argv.pop(1), run_name="__main__")
+"""
 
 
 def table(path):
@@ -93,21 +104,16 @@ def test_the_averaged_weights_are_kept(first):
 
 
 def test_alone_and_interrupted_a_run_ends_as_it_does_in_a_list(bench, first, tmp_path, monkeypatch):
+    configs = [bench.folder / "masks.py", bench.folder / "narrow.py"]
+    command = [sys.executable, "-c", DIES_AT_STEP_3, TOOL, *configs, "--out", tmp_path / "a"]
+    assert subprocess.run(command, timeout=300).returncode == 9
     steps = []
-
-    def interrupt_once(runner, batch):
-        steps.append(runner.iter)
-        if steps == [0, 1, 2, 3]:
-            raise KeyboardInterrupt
-
-    watch_steps(monkeypatch, interrupt_once)
-    with pytest.raises(KeyboardInterrupt):
-        bench("masks narrow", tmp_path / "a")
+    watch_steps(monkeypatch, lambda runner, batch: steps.append(runner.iter))
     out = (tmp_path / "a").rename(tmp_path / "b")
     with pytest.raises(InputError, match=r"other settings.*train_cfg\.max_iters"):
         bench("masks narrow", out, "--cfg-options", "train_cfg.max_iters=9")
     bench("masks narrow", out, "--no-timing")
-    assert steps == [0, 1, 2, 3, 2, 3]
+    assert steps == [2, 3]
     expected = weights(first[0], "narrow/seed0")
     torch.testing.assert_close(weights(out, "narrow/seed0"), expected, rtol=0, atol=0)
 
