@@ -1,7 +1,7 @@
 """A network as a model for images of any size."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import cv2
@@ -31,19 +31,23 @@ class TiledModel:
             polarity = settle_polarity(image, particles)
             image = 255 - image if polarity == "dark" else image
         unfamiliar = judge(card.familiarity, image) if card.familiarity else None
+        # All that a network would find in a blank image comes from its own padding.
+        if not np.ptp(to_grey(image)):
+            return replace(self._nothing(image), polarity=polarity, unfamiliar=unfamiliar)
         seen = rescale(apply_chain(image, card.preprocessing), card.input_scale)
         tiles = plan_tiles(seen.shape[0], seen.shape[1], card.tile_size, card.tile_margin)
-        # All that a network finds in a blank image comes from its own padding.
-        is_blank = not np.ptp(to_grey(image))
 
         if card.task == "segmentation":
             mask = stitch_mask(self._logits(seen, tiles), seen.shape[:2], image.shape[:2])
-            mask *= not is_blank
             return Prediction(mask=mask, polarity=polarity, unfamiliar=unfamiliar)
         found = stitch_boxes(tiles, {tile: self._boxes(seen, tile) for tile in chain(*tiles)})
-        found = found.select(np.full(len(found.boxes), not is_blank))
         boxes = found.boxes * np.tile(image.shape[1::-1], 2) / np.tile(seen.shape[1::-1], 2)
         return Prediction(None, boxes, found.classes, found.scores, polarity, unfamiliar)
+
+    def _nothing(self, image: np.ndarray) -> Prediction:
+        if self.card.task == "segmentation":
+            return Prediction(mask=np.zeros(image.shape[:2], np.uint8))
+        return Prediction(None, np.zeros((0, 4)), np.zeros(0, int), np.zeros(0, np.float32))
 
     def _logits(
         self, image: np.ndarray, tiles: list[list[Tile]]

@@ -4,10 +4,11 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import onnxruntime
 import pytest
 
 from mmmetallo.errors import InputError
-from mmmetallo.inference import ModelCard, load_model, loading
+from mmmetallo.inference import ModelCard, load_model
 
 # Marks what is brighter than half of the brightest pixel, which it finds by a global pooling.
 SAMPLE = Path(__file__).with_name("samples") / "format_1.onnx"
@@ -57,9 +58,9 @@ def test_an_unknown_name_lists_the_choices():
 
 
 def test_a_checkpoint_on_the_base_install_says_what_to_install(tmp_path, monkeypatch):
-    monkeypatch.setattr(loading, "find_spec", lambda name: None)
+    monkeypatch.setattr("mmmetallo.stack.find_spec", lambda name: None)
     (tmp_path / "last.pth").touch()
-    with pytest.raises(InputError, match=r"mmmetallo\[train\]"):
+    with pytest.raises(InputError, match=r'pip install "\.\[train\]".*mmmetallo export'):
         load_model(tmp_path / "last.pth")
 
 
@@ -67,3 +68,25 @@ def test_a_checkpoint_on_the_base_install_says_what_to_install(tmp_path, monkeyp
 def test_cards_check_their_values(bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
         ModelCard("segmentation", ("carbide",), **bad)
+
+
+@pytest.mark.parametrize("installed", [["CUDA", "CPU"], ["Tensorrt", "CUDA", "CPU"], ["CPU"]])
+def test_the_gpu_comes_first_where_onnx_runtime_has_one(monkeypatch, installed):
+    available = [f"{name}ExecutionProvider" for name in installed]
+    asked, start = [], onnxruntime.InferenceSession
+
+    def on_the_cpu(content, options, providers):
+        asked.extend(providers)
+        return start(content, options, ["CPUExecutionProvider"])
+
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: available)
+    monkeypatch.setattr(onnxruntime, "InferenceSession", on_the_cpu)
+    load_model(SAMPLE)
+    assert asked == available[-2:]
+
+
+def test_a_blank_image_does_not_reach_the_network():
+    model = load_model(SAMPLE)
+    model.network = None
+    mask = model.predict(np.full((30, 50, 3), 200, np.uint8)).mask
+    np.testing.assert_array_equal(mask, np.zeros((30, 50), np.uint8), strict=True)
