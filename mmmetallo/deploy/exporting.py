@@ -52,7 +52,7 @@ def export(
         images: Training images or their folders. With them the model can tell when an image is
             unlike its training data.
         half: Store weights as float16, which halves the file. It still computes in float32.
-        int8: Run a segmentor's wide layers in 8 bits, if that keeps its masks of `images`.
+        int8: Run a segmentor's 3x3 layers in 8 bits, if that keeps its masks of `images`.
         card_fields: Fields of the `ModelCard`, such as `score_threshold`.
     """
     out = Path(out)

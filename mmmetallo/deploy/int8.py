@@ -1,7 +1,6 @@
-"""Running a segmentor's wide convolutions in 8 bits, where its masks stay the same.
+"""Running a segmentor's 3x3 convolutions in 8 bits, where its masks stay the same.
 
-The wide layers are the deep ones. They take most of the time and space, while outlines are
-placed by the narrow ones, which stay in float32.
+If all of them together change the masks, only the wider ones are tried, which take most space.
 """
 
 import logging
@@ -13,13 +12,14 @@ import numpy as np
 import onnx
 from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_static
 
+from mmmetallo.deploy.conditioning import condition
 from mmmetallo.errors import InputError
 from mmmetallo.inference.card import ModelCard
 from mmmetallo.inference.model import Network
 from mmmetallo.inference.onnx_file import OnnxNetwork
 from mmmetallo.inference.tiled_model import TiledModel
 
-WIDTHS = (64, 128, 256)  # what counts as wide, in channels: tried in turn
+WIDTHS = (16, 64, 256)  # what counts as wide, in channels: tried in turn
 LEAST_IOU = 0.99
 
 
@@ -91,7 +91,7 @@ def _quantise_nodes(model: onnx.ModelProto, names: list[str], data: _Recorder) -
     try:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "model.onnx")
-            path.write_bytes(model.SerializeToString())
+            path.write_bytes(condition(model, names, data.inputs).SerializeToString())
             quantize_static(
                 path,
                 path,
