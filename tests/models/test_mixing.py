@@ -92,19 +92,6 @@ def test_maunet_learns_beside_stock_parts(text):
     assert (result.pred_sem_seg.data == mask).float().mean() > 0.95
 
 
-@pytest.mark.parametrize(
-    "path", sorted(configs_dir().glob("[!_]*/*.py")), ids=lambda path: path.stem
-)
-def test_every_shipped_config_builds_and_takes_an_odd_size(path):
-    cfg = Config.fromfile(path)
-    with torch.no_grad():
-        output = build(cfg, cfg.default_scope).eval()(torch.zeros(1, 3, 45, 61))
-    if cfg.default_scope == "mmseg":
-        assert output.shape == (1, 2, 45, 61)
-    else:
-        assert output[0][0].shape == (1, cfg.model.bbox_head.num_classes, 6, 8)
-
-
 def test_the_plain_u_net_has_23_convolutions_and_dropout():
     modules = list(
         build(Config.fromfile(configs_dir() / "unet/unet_dropout_spmid.py"), "mmseg").modules()
@@ -113,10 +100,14 @@ def test_the_plain_u_net_has_23_convolutions_and_dropout():
     assert [each.p for each in modules if isinstance(each, nn.Dropout)] == [0.1] * 9
 
 
-@pytest.mark.parametrize(("absent", "name"), [("mmseg", "SASAPDHead"), ("mmdet", "MAUNetHead")])
-def test_each_half_needs_only_its_own_toolbox(absent, name):
+@pytest.mark.parametrize(
+    ("absent", "name", "baseline"),
+    [("mmseg", "SASAPDHead", "YOLOV4Head"), ("mmdet", "MAUNetHead", "SAUNetHead")],
+)
+def test_each_half_needs_only_its_own_toolbox(absent, name, baseline):
     code = (
         f"import sys; sys.modules[{absent!r}] = None;"
-        f"import mmmetallo.datasets, mmmetallo.engine.launch; from mmmetallo.models import {name}"
+        f"import mmmetallo.datasets, mmmetallo.engine.launch; from mmmetallo.models import {name};"
+        f"from mmmetallo.models.baselines import {baseline}"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -6,7 +6,7 @@ from typing import Any
 from mmcv.cnn import ConvModule
 from torch import Tensor, nn
 
-from mmmetallo.models.seg.layers import BATCH_NORM, fit
+from mmmetallo.models.seg.layers import BATCH_NORM, UpConv, fit
 from mmmetallo.models.seg.maunet import MAUNet
 from mmmetallo.registry import MODELS
 
@@ -16,11 +16,11 @@ class ResidualSkip(nn.Module):
 
     def __init__(self, channels: int) -> None:
         super().__init__()
-        self.restore = nn.ConvTranspose2d(channels, channels, 2, stride=2)
+        self.restore = UpConv(channels, channels)
         self.conv = ConvModule(channels, channels, 3, padding=1, norm_cfg=BATCH_NORM)
 
     def forward(self, features: Tensor, pooled: Tensor) -> Tensor:
-        return self.conv(features - fit(self.restore(pooled).relu_(), features))
+        return self.conv(features - fit(self.restore(pooled).relu(), features))
 
 
 @MODELS.register_module()

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from mmmetallo.models.baselines.pyramid_head import PyramidHead
 from mmmetallo.models.seg.head import HYBRID_LOSS
-from mmmetallo.models.seg.layers import BATCH_NORM, double_conv, fit
+from mmmetallo.models.seg.layers import BATCH_NORM, UpConv, double_conv, fit
 from mmmetallo.registry import MODELS
 
 
@@ -32,7 +32,7 @@ class Node(nn.Module):
 
     def __init__(self, channels: int, below_channels: int, skips: int, attention: bool) -> None:
         super().__init__()
-        self.up = nn.ConvTranspose2d(below_channels, channels, 2, stride=2)
+        self.up = UpConv(below_channels, channels)
         self.gates = nn.ModuleList(AttentionGate(channels) for _ in range(skips) if attention)
         self.convs = double_conv((skips + 1) * channels, channels, BATCH_NORM)
 

@@ -10,7 +10,6 @@ from mmseg.models.backbones.resnet import BasicBlock
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from mmmetallo.errors import InputError
 from mmmetallo.models.seg.layers import BATCH_NORM
 
 CANNY_THRESHOLDS = (10, 100)  # in grey levels of 8 bits
@@ -20,7 +19,7 @@ GREY_MEAN, GREY_STD = 114.5, 57.6  # ImageNet's, by which the configs normalise
 def canny_edges(images: Tensor) -> Tensor:
     """(B, 3, H, W) normalised images to (B, 1, H, W), 1 on an edge and 0 elsewhere."""
     if torch.onnx.is_in_onnx_export():  # a trace would keep one image's edges for all images
-        raise InputError("SAUNet calls OpenCV, so it has no ONNX form. Use its run folder.")
+        raise RuntimeError("SAUNet's Canny edges come from OpenCV")
     grey = (images.float().mean(dim=1) * GREY_STD + GREY_MEAN).round().clamp(0, 255).byte()
     edges = np.stack([cv2.Canny(each, *CANNY_THRESHOLDS) for each in grey.cpu().numpy()])
     return torch.from_numpy(edges > 0)[:, None].to(images)
