@@ -26,6 +26,7 @@ BASE = {
     "imagecodecs": ["imagecodecs"],
     "onnxruntime": ["onnxruntime", "onnxruntime-gpu"],
     "jinja2": ["jinja2"],
+    "platformdirs": ["platformdirs"],
     "yaml": ["pyyaml"],
     "tqdm": ["tqdm"],
 }

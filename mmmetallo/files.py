@@ -1,6 +1,8 @@
-"""Writing files so that a crash or a full disk never leaves half of one."""
+"""Files: written so that a crash or a full disk never leaves half of one, and compared."""
 
+import hashlib
 import shutil
+import unicodedata
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -44,8 +46,21 @@ def staged_folder(target: Path) -> Iterator[Path]:
 
 
 def write_text(target: Path, text: str, encoding: str = "utf-8") -> None:
-    with atomic_path(target) as partial:
-        partial.write_bytes(text.encode(encoding))
+    with atomic_path(target) as partial:  # the text may quote a file name that is not UTF-8
+        partial.write_bytes(text.encode(encoding, "backslashreplace"))
+
+
+def file_digest(path: Path) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            digest.update(block)
+    return digest.hexdigest()
+
+
+def fold(name: str) -> str:
+    """The form in which Windows and macOS compare names."""
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def _partial_name() -> str:

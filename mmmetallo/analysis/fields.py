@@ -1,13 +1,13 @@
 """The fields of a run: which image each is, what it is called, and which specimen it shows."""
 
 import os
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from mmmetallo.errors import InputError
+from mmmetallo.files import fold
 from mmmetallo.imaging import count_fields
 
 
@@ -36,7 +36,7 @@ def list_fields(
     if any(str(file.parent) == top for file in files):
         top += " (top folder)"
     stems = [str(file.with_suffix("")) for file in files]
-    sharing = Counter(map(_fold, stems))
+    sharing = Counter(map(fold, stems))
     # Plain stems are reserved first, so that a made-up one never takes another image's.
     taken = set(sharing)
 
@@ -48,12 +48,12 @@ def list_fields(
             failed[str(file)] = reason(error, image)
             continue
         specimen = str(file.parent) if file.parent.name else top
-        base = stem if sharing[_fold(stem)] == 1 else f"{stem}_{file.suffix[1:]}"
+        base = stem if sharing[fold(stem)] == 1 else f"{stem}_{file.suffix[1:]}"
         for page in range(pages):
             own = f"{base}_page{page + 1}" if pages > 1 else base
-            while own != stem and _fold(own) in taken:
+            while own != stem and fold(own) in taken:
                 own += "_"
-            taken.add(_fold(own))
+            taken.add(fold(own))
             fields.append(Field(image, page, pages > 1, str(file), own, specimen))
     return fields, failed
 
@@ -71,7 +71,3 @@ def _text(part: str) -> str:
 def _readable(text: str) -> str:
     """Bytes of a file name that are not UTF-8 become replacement marks."""
     return os.fsencode(text).decode(errors="replace")
-
-
-def _fold(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()

@@ -16,7 +16,7 @@ from typing import Any
 from mmmetallo.analysis.fields import Field
 from mmmetallo.analysis.record import Record, load_receipt, load_record, save_record
 from mmmetallo.errors import InputError
-from mmmetallo.files import PARTIAL, atomic_path
+from mmmetallo.files import PARTIAL, atomic_path, file_digest
 
 STATE = ".mmmetallo"
 RESULTS = ("summary.json", "report.html", "specimens.csv", "fields.csv", "particles.csv")
@@ -167,11 +167,3 @@ def is_output(image: Path, inputs: Sequence[Path]) -> bool:
         if path.name in FOLDERS and (path.parent / STATE).is_dir():
             return True
     return False
-
-
-def file_digest(path: Path) -> str:
-    digest = hashlib.sha256()
-    with path.open("rb") as file:
-        while block := file.read(1 << 20):
-            digest.update(block)
-    return digest.hexdigest()

@@ -10,13 +10,14 @@ from typing import Any
 
 from mmmetallo import __version__
 from mmmetallo.analysis.fields import Field, list_fields, reason
-from mmmetallo.analysis.output import OutputFolder, Writers, file_digest, is_output
+from mmmetallo.analysis.output import OutputFolder, Writers, is_output
 from mmmetallo.analysis.record import Record, load_pictures, measure_field
 from mmmetallo.analysis.scales import Scales
 from mmmetallo.analysis.settings import Settings
 from mmmetallo.analysis.sources import Observation, Source
 from mmmetallo.analysis.summary import MAX_LABELME_OBJECTS, Findings
 from mmmetallo.errors import InputError
+from mmmetallo.files import file_digest
 from mmmetallo.imaging import IMAGE_SUFFIXES, find_images, write_image
 from mmmetallo.labels import write_labelme
 from mmmetallo.labels.names import natural_order

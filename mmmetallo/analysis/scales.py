@@ -9,9 +9,10 @@ from pathlib import Path, PurePosixPath
 
 from mmmetallo.analysis.fields import Field
 from mmmetallo.errors import InputError
+from mmmetallo.files import fold
 from mmmetallo.imaging import IMAGE_SUFFIXES, Scale, parse_length, read_scale, read_scale_table
+from mmmetallo.imaging.scale_table import TABLE_SUFFIXES
 
-_TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 _AGREES_WITHIN = 0.02
 
 
@@ -22,7 +23,7 @@ class Scales:
         if pixel_size is None:
             return
         text = str(pixel_size)
-        if isinstance(pixel_size, os.PathLike) or text.lower().endswith(_TABLE_SUFFIXES):
+        if isinstance(pixel_size, os.PathLike) or text.lower().endswith(TABLE_SUFFIXES):
             self.table = Path(text)
             sizes = _match_table(self.table, fields)
             self._given = {name: Scale(size, f"table {self.table.name}") for name, size in sizes}
@@ -80,5 +81,5 @@ def _own_row(field: Field, table: dict[str, float]) -> str | None:
 
 
 def _loose_parts(name: str) -> tuple[str, ...]:
-    path = PurePosixPath(unicodedata.normalize("NFC", name).casefold())
+    path = PurePosixPath(fold(name))
     return (path.with_suffix("") if path.suffix in IMAGE_SUFFIXES else path).parts

@@ -7,12 +7,11 @@ The exit status is 1 if a problem would stop training.
 import argparse
 from pathlib import Path
 
+from mmmetallo.cli import _labelled
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("data", type=Path, metavar="DATA", help="images with their labels")
-    parser.add_argument(
-        "--declaration", type=Path, metavar="FILE", help="use this in place of DATA/labels.yaml"
-    )
+    _labelled.add_arguments(parser)
     parser.add_argument(
         "--draw", type=Path, metavar="DIR", help="draw the labels over the images, into DIR"
     )

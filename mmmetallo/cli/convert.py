@@ -3,14 +3,13 @@
 import argparse
 from pathlib import Path
 
+from mmmetallo.cli import _labelled
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("data", type=Path, metavar="DATA", help="images with their labels")
+    _labelled.add_arguments(parser)
     parser.add_argument("--to", choices=["coco", "masks"], required=True)
     parser.add_argument("--out", type=Path, metavar="DIR", required=True, help="a new folder")
-    parser.add_argument(
-        "--declaration", type=Path, metavar="FILE", help="use this in place of DATA/labels.yaml"
-    )
 
 
 def run(args: argparse.Namespace) -> int:

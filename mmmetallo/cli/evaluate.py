@@ -3,14 +3,13 @@
 import argparse
 from pathlib import Path
 
+from mmmetallo.cli import _labelled
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="RUN", help="a run, a model file, carbides or threshold")
-    parser.add_argument("data", type=Path, metavar="DATA", help="images with their labels")
+    _labelled.add_arguments(parser)
     parser.add_argument("--out", type=Path, metavar="FILE.json", help="also write the scores here")
-    parser.add_argument(
-        "--declaration", type=Path, metavar="FILE", help="use this in place of DATA/labels.yaml"
-    )
     parser.add_argument(
         "--split",
         choices=["train", "val", "test", "all"],

@@ -8,11 +8,12 @@ import argparse
 import time
 from pathlib import Path
 
+from mmmetallo.cli import _labelled
 from mmmetallo.stack import require_stack
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("data", type=Path, metavar="DATA", help="images with their labels")
+    _labelled.add_arguments(parser)
     parser.add_argument("--out", type=Path, required=True, metavar="RUN", help="a new folder")
     parser.add_argument(
         "--model",
@@ -21,9 +22,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--minutes", type=float, default=10, metavar="N", help="for the whole command (default: 10)"
-    )
-    parser.add_argument(
-        "--declaration", type=Path, metavar="FILE", help="use this in place of DATA/labels.yaml"
     )
     parser.add_argument(
         "--resume", action="store_true", help="finish RUN if it was interrupted; runs its config.py"

@@ -1,10 +1,7 @@
 """Applying a chain to a user's images, with a picture of its stages for each."""
 
-import csv
-import io
 import json
 import os
-import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,12 +10,13 @@ import numpy as np
 from tqdm import tqdm
 
 from mmmetallo.errors import InputError
-from mmmetallo.files import staged_folder, write_text
+from mmmetallo.files import fold, staged_folder, write_text
 from mmmetallo.imaging.chain import CHAINS, STAGES, Step, apply_chain, complete_step
 from mmmetallo.imaging.data_bar import data_bar_rows
 from mmmetallo.imaging.finding import find_images, is_vacant
 from mmmetallo.imaging.reading import count_fields, read_image, write_image
 from mmmetallo.imaging.scale import read_scale
+from mmmetallo.imaging.scale_table import write_scale_table
 
 _PANEL, _CAPTION, _GUTTER = 512, 28, 6  # pixels
 
@@ -86,8 +84,7 @@ def _fill(
                 sizes[f"{name}.png"] = scale.um_per_px if scale else None
         except InputError as error:
             failures.append(str(error))
-    if any(sizes.values()):
-        _write_scale_table(out / "pixel_size.csv", sizes)
+    write_scale_table(out, sizes)
     if sizes:
         write_text(out / "chain.json", json.dumps(steps, indent=2) + "\n")
     return len(sizes), failures
@@ -137,17 +134,8 @@ def _common_folder(inputs: Sequence[Path]) -> Path | None:
 def _unused_name(stem: str, taken: set[str]) -> str:
     """`a.png` beside `a.tif` or `A.png` must not share an output, on any file system."""
     name, number = stem, 1
-    while (key := unicodedata.normalize("NFC", name).casefold()) in taken:
+    while (key := fold(name)) in taken:
         number += 1
         name = f"{stem}_{number}"
     taken.add(key)
     return name
-
-
-def _write_scale_table(path: Path, sizes: dict[str, float | None]) -> None:
-    """The PNGs lose the instruments' metadata; this table keeps the scales for `--pixel-size`."""
-    table = io.StringIO()
-    # The leading ./ keeps a spreadsheet from taking a name such as =cmd() for a formula.
-    rows = [(f"./{name}", f"{size:.7g}" if size else "") for name, size in sizes.items()]
-    csv.writer(table).writerows([("image", "um_per_px"), *rows])
-    write_text(path, table.getvalue(), "utf-8-sig")

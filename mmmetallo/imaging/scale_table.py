@@ -9,8 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mmmetallo.errors import InputError
+from mmmetallo.files import write_text
 from mmmetallo.imaging.lengths import fold, micrometres_in, parse_length
 
+SCALE_TABLE = "pixel_size.csv"  # the name by which a folder's table is found
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 MAX_TABLE_BYTES = 32 * 2**20
 _NAME_TITLES = (
     "image",
@@ -46,6 +49,16 @@ def read_scale_table(path: Path) -> dict[str, float]:
             if columns := _find_columns(path, row):
                 return _read_sizes(path, rows, columns, decimal_comma=delimiter == ";")
     raise InputError(f"{path}: found no header row. Title two columns image and um_per_px.")
+
+
+def write_scale_table(folder: Path, sizes: dict[str, float | None]) -> None:
+    """Keep the scales, if any is known, of images that were saved without their metadata."""
+    if any(sizes.values()):
+        table = io.StringIO()
+        # The leading ./ keeps a spreadsheet from taking a name such as =cmd() for a formula.
+        rows = [(f"./{name}", f"{size:.7g}" if size else "") for name, size in sizes.items()]
+        csv.writer(table).writerows([("image", "um_per_px"), *rows])
+        write_text(folder / SCALE_TABLE, table.getvalue(), "utf-8-sig")
 
 
 def _read_text(path: Path) -> str:

@@ -1,22 +1,19 @@
 """Writing a labelled set as masks or as COCO, for other tools."""
 
-import csv
-import io
 import json
 from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from mmmetallo.files import staged_folder, write_text
+from mmmetallo.files import fold, staged_folder, write_text
 from mmmetallo.imaging import is_vacant, write_image
 from mmmetallo.imaging.draw import IGNORED
+from mmmetallo.imaging.scale_table import write_scale_table
 from mmmetallo.labels.coco_writer import coco_annotations
 from mmmetallo.labels.declaration import DECLARATION_NAME, Declaration, write_declaration
 from mmmetallo.labels.grouping import without_layout
 from mmmetallo.labels.labelled_set import LabelledSet
-from mmmetallo.labels.names import fold
 from mmmetallo.labels.problems import LabelError
-from mmmetallo.labels.reading import SCALE_TABLE
 from mmmetallo.labels.sample import Sample
 
 
@@ -44,12 +41,7 @@ def _write(labelled: LabelledSet, to: str, out: Path) -> None:
         _write_coco(files, labelled.classes, out / "annotations")
         declaration = replace(declaration, ignore_margin=labelled.declaration.ignore_margin)
     write_declaration(declaration.path, declaration)
-
-    # Each cell begins with "images/", so that no name is taken for a formula.
-    if rows := [(f"images/{files[s]}", s.pixel_size_um) for s in files if s.pixel_size_um]:
-        table = io.StringIO()
-        csv.writer(table).writerows([("image", "um_per_px"), *rows])
-        write_text(out / SCALE_TABLE, table.getvalue(), "utf-8-sig")
+    write_scale_table(out, {f"images/{file}": each.pixel_size_um for each, file in files.items()})
 
 
 def _file_names(samples: list[Sample]) -> dict[Sample, str]:

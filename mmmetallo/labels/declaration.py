@@ -9,10 +9,11 @@ from typing import Any
 
 import yaml
 
-from mmmetallo.files import write_text
+from mmmetallo.files import fold, write_text
 from mmmetallo.imaging import parse_length
+from mmmetallo.imaging.scale_table import TABLE_SUFFIXES
 from mmmetallo.labels.mask_values import Value, parse_value
-from mmmetallo.labels.names import class_key, fold, suggestion
+from mmmetallo.labels.names import class_key, suggestion
 from mmmetallo.labels.problems import LabelError
 from mmmetallo.labels.text_files import read_text
 
@@ -170,7 +171,7 @@ def _classes(entry: Any) -> dict[str, Value | None]:
 
 def _pixel_size(entry: Any) -> float | str:
     text = _text(entry)
-    return text if text.lower().endswith((".csv", ".tsv", ".txt")) else parse_length(text)
+    return text if text.lower().endswith(TABLE_SUFFIXES) else parse_length(text)
 
 
 _KEYS: dict[str, tuple[Callable[[Any], Any], str]] = {

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
+from mmmetallo.files import fold
 from mmmetallo.labels.declaration import Declaration
 from mmmetallo.labels.layout import is_split_list, place_of, split_named
-from mmmetallo.labels.names import fold
 from mmmetallo.labels.problems import Problem, noting
 from mmmetallo.labels.text_files import read_text
 

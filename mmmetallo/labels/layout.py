@@ -5,8 +5,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from mmmetallo.files import fold
 from mmmetallo.imaging import IMAGE_SUFFIXES
-from mmmetallo.labels.names import fold
 
 _SPLITS = {
     "train": "train",

@@ -2,20 +2,16 @@
 
 import difflib
 import re
-import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+
+from mmmetallo.files import fold
 
 # LabelMe's own names for what is no class.
 BACKGROUND = "_background_"
 IGNORE = "__ignore__"
 
 MAX_CLASSES = 254
-
-
-def fold(name: str) -> str:
-    """The form in which Windows and macOS compare names."""
-    return unicodedata.normalize("NFKC", name).casefold()
 
 
 @lru_cache(maxsize=1024)

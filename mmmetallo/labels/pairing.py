@@ -6,9 +6,9 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from mmmetallo.files import fold
 from mmmetallo.imaging import IMAGE_SUFFIXES
 from mmmetallo.labels.layout import Place, core, count_label_words, place_of, split_named
-from mmmetallo.labels.names import fold
 from mmmetallo.labels.problems import LabelError, Problem, noting
 from mmmetallo.labels.shapes import Annotation
 

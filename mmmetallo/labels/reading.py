@@ -5,8 +5,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
+from mmmetallo.files import fold
 from mmmetallo.imaging import read_scale_table
 from mmmetallo.imaging.finding import files_below
+from mmmetallo.imaging.scale_table import SCALE_TABLE
 from mmmetallo.labels.declaration import DECLARATION_NAME, Declaration, read_declaration
 from mmmetallo.labels.finding import find_pairs
 from mmmetallo.labels.fitting import Fit, fit_pair
@@ -14,14 +16,12 @@ from mmmetallo.labels.grouping import aliases, listed_splits, specimens
 from mmmetallo.labels.labelled_set import LabelledSet
 from mmmetallo.labels.mask_classes import mask_indices, settle_mask_classes
 from mmmetallo.labels.masks import MaskLabels
-from mmmetallo.labels.names import MAX_CLASSES, fold, natural_order
+from mmmetallo.labels.names import MAX_CLASSES, natural_order
 from mmmetallo.labels.pairing import label_split, place_in
 from mmmetallo.labels.problems import LabelError, Problem, noting
 from mmmetallo.labels.sample import Sample
 from mmmetallo.labels.shape_classes import settle_shape_classes
 from mmmetallo.labels.shapes import Annotation, ShapeLabels
-
-SCALE_TABLE = "pixel_size.csv"
 
 _kept: dict[tuple[Path, Path | None], LabelledSet] = {}  # by folder and declaration
 

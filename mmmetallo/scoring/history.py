@@ -1,17 +1,16 @@
 """Which images a run has learnt from, so that they do not flatter its scores."""
 
-import hashlib
 from collections.abc import Iterable
 from pathlib import Path
 
-from mmmetallo.files import write_text
+from mmmetallo.files import file_digest, write_text
 from mmmetallo.labels import Sample
 
 FILE_NAME = "trained_on.txt"
 
 
 def fingerprint(sample: Sample) -> str:
-    return f"{hashlib.sha256(sample.image_path.read_bytes()).hexdigest()}:{sample.field}"
+    return f"{file_digest(sample.image_path)}:{sample.field}"
 
 
 def record_training(run: Path, samples: Iterable[Sample]) -> None:

@@ -1,4 +1,6 @@
 import json
+import os
+import sys
 
 import numpy as np
 import pytest
@@ -39,6 +41,16 @@ def test_a_missed_particle_shows_in_iou_and_in_lab_units(tmp_path, capsys):
 
     assert main(["evaluate", "threshold", str(data), "--out", str(data / "labels.yaml")]) == 1
     assert (data / "labels.yaml").read_text().startswith("classes")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_name_from_a_windows_archive_is_scored(tmp_path):
+    name, data = os.fsdecode("Gefüge".encode("cp1252")), tmp_path / "data"
+    data.mkdir()
+    Image.fromarray(np.where(discs(30), 200, 60).astype(np.uint8)).save(data / f"{name}.png")
+    Image.fromarray(discs(30)).save(data / f"{name}_mask.png")
+    assert main(["evaluate", "threshold", str(data), "--out", str(tmp_path / "s.json")]) == 0
+    assert json.loads((tmp_path / "s.json").read_bytes())["scored_images"] == [f"{name}.png"]
 
 
 def test_errors_of_either_sign_cancel_only_in_the_bias():

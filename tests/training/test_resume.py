@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import torch
 
 from mmmetallo.cli import main
 from mmmetallo.compat.checkpoints import read_checkpoint
@@ -100,7 +101,7 @@ def test_two_trainings_never_share_a_folder(capsys):
     assert not Path("run/config.py").exists()
 
 
-def test_labels_are_read_and_images_are_predicted_once(monkeypatch):
+def test_a_run_reads_and_predicts_once_and_can_be_repeated(monkeypatch):
     calls = []
     for owner, name in ((reading, "find_pairs"), (TiledModel, "predict")):
         real = getattr(owner, name)
@@ -110,3 +111,8 @@ def test_labels_are_read_and_images_are_predicted_once(monkeypatch):
     assert main(TRAIN) == 0
     assert calls == ["find_pairs", "predict"]
     assert len(list(Path("run/overlays").iterdir())) == 1
+
+    Path("run").rename("first")
+    assert main(TRAIN) == 0
+    weights = (dict(read_checkpoint(f"{run}/iter_6.pth")["state_dict"]) for run in ("first", "run"))
+    torch.testing.assert_close(*weights, rtol=0, atol=0)
