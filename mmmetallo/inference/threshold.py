@@ -78,11 +78,15 @@ def _splits(grey: np.ndarray) -> Iterator[Split]:
     )
     values = grey[np.ix_(rows, columns)].ravel().astype(float)
     terms = _polynomials(len(rows), len(columns))
-    flat = values - terms @ _solve(terms, values)
+    gram, moments = terms @ terms.T, terms @ values
+    flat = values - _solve(gram, moments) @ terms
     for bright in _starts(values, flat):
         for _ in range(ROUNDS):
-            *light, contrast = _solve(np.column_stack([terms, bright]), values)
-            threshold = terms @ light + contrast / 2
+            # The normal equations with `bright` as one more term: only its row is new.
+            overlaps = terms @ bright
+            normal = np.block([[gram, overlaps[:, None]], [overlaps, np.count_nonzero(bright)]])
+            *light, contrast = _solve(normal, np.append(moments, values @ bright))
+            threshold = light @ terms + contrast / 2
             before, bright = bright, values > threshold
             if (before == bright).all():
                 break
@@ -103,14 +107,14 @@ def _starts(values: np.ndarray, flat: np.ndarray) -> Iterator[np.ndarray]:
 
 
 def _polynomials(height: int, width: int) -> np.ndarray:
-    """A column a term. Small images get fewer, or the light could stand in for a particle."""
+    """A row a term. Small images get fewer, or the light could stand in for a particle."""
     ys, xs = (
         legvander(np.linspace(-1, 1, length), min(LIGHT_DEGREE, length // 24)).T
         for length in (height, width)
     )
     pairs = ((y, x) for degree, y in enumerate(ys) for x in xs[: LIGHT_DEGREE + 1 - degree])
-    return np.column_stack([np.outer(y, x).ravel() for y, x in pairs])
+    return np.array([np.outer(y, x).ravel() for y, x in pairs])
 
 
-def _solve(terms: np.ndarray, values: np.ndarray) -> np.ndarray:
-    return np.linalg.lstsq(terms.T @ terms, terms.T @ values, rcond=None)[0]
+def _solve(normal: np.ndarray, moments: np.ndarray) -> np.ndarray:
+    return np.linalg.lstsq(normal, moments, rcond=None)[0]
