@@ -85,4 +85,4 @@ class NestedUNetHead(PyramidHead):
 
     def loss(self, inputs: Sequence[Tensor], samples: list, train_cfg: Any) -> dict[str, Tensor]:
         losses = [self.loss_by_feat(logits, samples) for logits in self.logits_by_column(inputs)]
-        return {name: sum(each[name] for each in losses) / len(losses) for name in losses[0]}
+        return {name: torch.stack([each[name] for each in losses]).mean() for name in losses[0]}

@@ -14,7 +14,7 @@ from mmmetallo.models.baselines.shape_stream import ShapeStream, edge_loss
 from mmmetallo.models.seg.layers import BATCH_NORM, fit, halve
 from mmmetallo.registry import MODELS
 
-CROSS_ENTROPY_AND_DICE = [
+CROSS_ENTROPY_AND_DICE: list[dict] = [
     {"type": "mmmetallo.WeightedCrossEntropyLoss", "alpha": 0.5, "loss_weight": 2.0},
     {"type": "mmmetallo.DiceLoss"},
 ]
