@@ -22,6 +22,8 @@ from mmmetallo.engine.processes import avoid_apple_gpu, join_on_cpu, keep_freed_
 from mmmetallo.errors import InputError
 from mmmetallo.files import PARTIAL, atomic_path
 
+CAN_FUSE = torch.__version__ >= "2.4"  # Adam, on the CPU
+
 
 class Runner(mmengine.runner.Runner):
     """Also reads two top-level settings of a config.
@@ -96,6 +98,9 @@ class Runner(mmengine.runner.Runner):
     def load_checkpoint(self, *args: Any, **kwargs: Any) -> dict:
         checkpoint = super().load_checkpoint(*args, **kwargs)
         checkpoint.get("meta", {}).pop("config", None)  # resuming would run it as Python
+        if not CAN_FUSE:  # the run may have begun on a later torch
+            for group in checkpoint.get("optimizer", {}).get("param_groups", []):
+                group["fused"] = None
         return checkpoint
 
     @master_only
@@ -120,5 +125,5 @@ class Runner(mmengine.runner.Runner):
 
 def _fused(optimizer: dict) -> dict:
     """Unfused, Adam takes a fifth of a small batch's step on the CPU."""
-    can_fuse = optimizer["type"] in ("Adam", "AdamW") and "foreach" not in optimizer
-    return {"fused": True, **optimizer} if can_fuse and torch.__version__ >= "2.4" else optimizer
+    is_adam = optimizer["type"] in ("Adam", "AdamW") and "foreach" not in optimizer
+    return {"fused": True, **optimizer} if is_adam and CAN_FUSE else optimizer
