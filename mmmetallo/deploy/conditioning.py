@@ -1,6 +1,7 @@
-"""Two changes to a convolution that bring its 8-bit form much nearer to its float32 one."""
+"""Changes to convolutions that make their 8-bit form truer to float32, and faster."""
 
 import copy
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
@@ -26,6 +27,7 @@ def condition(
         _level_outputs(model.graph, conv, reach)
     for conv in convs:
         _change(model.graph, conv.input[1], round_with_carry)
+    _fence(model.graph, chosen)
     return model
 
 
@@ -63,6 +65,24 @@ def _level_outputs(graph: onnx.GraphProto, conv: onnx.NodeProto, reach: np.ndarr
     graph.initializer.append(numpy_helper.from_array(reach[:, None, None], f"{result}.reach"))
     restore = helper.make_node("Mul", [conv.output[0], f"{result}.reach"], [result], result)
     graph.node.insert(list(graph.node).index(conv) + 1, restore)
+
+
+def _fence(graph: onnx.GraphProto, chosen: Sequence[onnx.NodeProto]) -> None:
+    """Set idle nodes between the chosen ones and the rest, as a tensor is rounded for all readers.
+
+    Shortcuts then keep their float32 input, and a result is restored once, not for each reader.
+    """
+    results = {node.output[0] for node in chosen}
+    readers = Counter(name for node in graph.node for name in node.input)
+    for node in chosen:
+        source, result, fenced = node.input[0], node.output[0], f"{node.name}.fenced"
+        place = list(graph.node).index(node)
+        if node.op_type == "Conv" and source not in results:
+            node.input[0] = fenced
+            graph.node.insert(place, helper.make_node("Identity", [source], [fenced], fenced))
+        elif node.op_type == "Relu" and readers[result] > 2:
+            node.output[0] = fenced  # the runtime would drop an Identity here
+            graph.node.insert(place + 1, helper.make_node("Relu", [fenced], [result], fenced))
 
 
 def _change(graph: onnx.GraphProto, name: str, change: Callable[[np.ndarray], np.ndarray]) -> None:

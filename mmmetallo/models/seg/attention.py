@@ -43,6 +43,6 @@ class DualPathAttention(nn.Module):
         weight, bias = (
             of_mean * p.mean(0, keepdim=True) for p in self.project_decoder.parameters()
         )
-        mean = F.conv2d(decoded, weight, bias + self.spatial_gate.bias)
+        mean = F.conv2d(decoded, weight, bias + self.spatial_gate.get_parameter("bias"))
         peak = self.project_skip(skip).permute(0, 2, 3, 1).max(dim=3).values[:, None]
         return torch.sigmoid(mean + of_peak * peak)
