@@ -1,18 +1,11 @@
-"""Time whole `mmmetallo analyze` processes on generated images, with their peak memory.
+"""Whole `mmmetallo analyze` processes on generated images, with their peak memory."""
 
-Needs Linux or macOS. The defaults are the sizes of the targets, and take minutes with a network.
-"""
-
-import argparse
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import cv2
 import numpy as np
+from timing import Options, Usage, compare, process_usage, row
 
 from mmmetallo.imaging import write_image
 
@@ -27,41 +20,30 @@ def generate(side: int, seed: int) -> np.ndarray:
     return np.pad(image, (0, side - tile), mode="wrap")
 
 
-def report(title: str, *arguments: str | Path) -> None:
-    started = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - started
-    if status:
-        sys.exit(f"{title} failed")
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    cpu = usage.ru_utime + usage.ru_stime
-    print(f"{title:<34}{seconds:7.2f} s {cpu:7.2f} s CPU {megabytes:6.0f} MB", flush=True)
+def analyze(count: int, side: int) -> Usage:
+    with tempfile.TemporaryDirectory() as scratch:
+        images, out = Path(scratch, "images"), Path(scratch, "out")
+        for seed in range(count):
+            write_image(images / f"{seed}.png", generate(side, seed))
+        return process_usage("-m", "mmmetallo", "analyze", images, "--out", out)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("case", choices=["start", "fields", "mosaic"], nargs="?", default="start")
-    parser.add_argument("--model", default="carbides")
-    args = parser.parse_args()
-    if args.case == "start":
-        report("import torch, mmengine.runner", "-c", "import torch, mmengine.runner")
-    sizes = {
-        "start": [(1, 256)],
-        "fields": [(100, 256), (1000, 256)],
-        "mosaic": [(1, 5000), (1, 10_000)],
-    }
-    for count, side in sizes[args.case]:
-        with tempfile.TemporaryDirectory() as scratch:
-            images, out = Path(scratch, "images"), Path(scratch, "out")
-            for seed in range(count):
-                write_image(images / f"{seed}.png", generate(side, seed))
-            command = "-m", "mmmetallo", "analyze", images, "--out", out, "--model", args.model
-            report(f"{count} of {side} x {side} px", *command)
-            if args.case == "fields":
-                report("  the same again, unchanged", *command)
-                print(f"  report.html {(out / 'report.html').stat().st_size / 1e6:.1f} MB")
+def start(options: Options) -> None:
+    imports = "import torch, mmengine.runner"
+    ours = min(analyze(1, 256).seconds for _ in range(3))
+    peer = min(process_usage("-c", imports).seconds for _ in range(2))
+    compare("`analyze` on one 256 px image, whole process", ours, peer, f"`{imports}`", "1")
 
 
-if __name__ == "__main__":
-    main()
+def mosaic(options: Options) -> None:
+    sides = (100, 300) if options.small else (3162, 10_000)
+    less, more = (analyze(1, side) for side in sides)
+    fewer, pixels = (f"{side**2 / 1e6:.3g} megapixels" for side in sides)
+    row(f"`analyze` on {pixels}", more, f"{fewer}: {less}", target="Linear, under 2,500 MB")
+
+
+def fields(options: Options) -> None:
+    counts = (2, 20) if options.small else (100, 1000)
+    few, many = (analyze(count, 256) for count in counts)
+    work = f"`analyze` on {counts[1]:,} fields of 256 px"
+    row(work, many, f"{counts[0]} fields: {few}", target="Linear, memory nearly flat")

@@ -1,14 +1,10 @@
-"""Deformable convolution on the CPU: ours beside torchvision's, mmcv's and a plain convolution.
+"""Deformable convolution on the CPU, 3x3 in 32 groups, with offsets of about two pixels."""
 
-mmcv's is timed only where it is compiled. Offsets are random, with a spread of two pixels.
-"""
-
-import time
 from functools import partial
-from importlib.machinery import EXTENSION_SUFFIXES
 
 import torch
 import torchvision
+from timing import Options, apart, best_seconds, compare, duration
 
 from mmmetallo.ops import deform_conv2d
 
@@ -16,54 +12,55 @@ SIZES = [(4, 512, 14), (4, 256, 28), (1, 512, 64)]  # images, channels, side
 GROUPS = 32
 
 
-def find_peers():
-    import mmcv._ext
-    import mmcv.ops
+def mmcv(*tensors: torch.Tensor) -> torch.Tensor:
+    from mmcv.ops import deform_conv2d
 
-    peers = {"torchvision": partial(torchvision.ops.deform_conv2d, padding=1)}
-    if mmcv._ext.__file__.endswith(tuple(EXTENSION_SUFFIXES)):
-        peers["mmcv"] = lambda *tensors: mmcv.ops.deform_conv2d(*tensors, 1, 1, 1, GROUPS)
-    return peers
+    return deform_conv2d(*tensors, 1, 1, 1, GROUPS)
 
 
-def plain(x, offset, weight):
+def plain(x: torch.Tensor, offset: torch.Tensor, weight: torch.Tensor) -> torch.Tensor:
     return torch.nn.functional.conv2d(x, weight, padding=1, groups=GROUPS)
 
 
-def best_ms(convolve, tensors, backward):
-    """The quickest run within a second, and of at least two."""
-    times = []
-    while len(times) < 2 or sum(times) < 1:
-        start = time.perf_counter()
-        with torch.set_grad_enabled(backward):
-            output = convolve(*tensors)
-        if backward:
-            output.backward(output.detach())
-        times.append(time.perf_counter() - start)
-    return 1000 * min(times)
+CONVOLUTIONS = {
+    "ours": partial(deform_conv2d, padding=1),
+    "plain": plain,
+    "torchvision": partial(torchvision.ops.deform_conv2d, padding=1),
+    "Compiled mmcv": mmcv,
+}
 
 
-def main():
+def convolution_seconds(name: str, sizes: list) -> list[float]:
+    """For each size, the forward pass and then both passes."""
     torch.manual_seed(0)
-    peers = find_peers()
-    entries = {"ours": partial(deform_conv2d, padding=1), "plain": plain, **peers}
-    print(f"torch {torch.__version__}, {torch.get_num_threads()} threads, 3x3, {GROUPS} groups")
-    for images, channels, side in SIZES:
+    convolve, seconds = CONVOLUTIONS[name], []
+
+    def both(tensors: list[torch.Tensor]) -> None:
+        output = convolve(*(tensor.requires_grad_() for tensor in tensors))
+        output.backward(output.detach())
+
+    for images, channels, side in sizes:
         tensors = [
-            torch.randn(images, channels, side, side).requires_grad_(),
-            (2 * torch.randn(images, 18, side, side)).requires_grad_(),
-            torch.randn(channels, channels // GROUPS, 3, 3).requires_grad_(),
+            torch.randn(images, channels, side, side),
+            2 * torch.randn(images, 18, side, side),
+            torch.randn(channels, channels // GROUPS, 3, 3),
         ]
-        for backward in (False, True):
-            ms = {name: best_ms(entry, tensors, backward) for name, entry in entries.items()}
-            print(
-                f"N={images} C={channels} H={side}",
-                "forward + backward:" if backward else "forward:",
-                ", ".join(f"{name} {value:.1f} ms" for name, value in ms.items()) + ";",
-                f"{min(ms[name] for name in peers) / ms['ours']:.1f} times the best peer's speed,",
-                f"{ms['ours'] / ms['plain']:.1f} times a plain convolution's time",
-            )
+        passes = partial(convolve, *tensors), partial(both, tensors)
+        seconds += [best_seconds(each, 0.4) for each in passes]
+    return seconds
 
 
-if __name__ == "__main__":
-    main()
+def deform_conv(options: Options) -> None:
+    sizes = [(1, 64, 8)] if options.small else SIZES
+    ours, floor = (convolution_seconds(name, sizes) for name in ("ours", "plain"))
+    peers = {"torchvision": convolution_seconds("torchvision", sizes)}
+    if python := options.peer_python:
+        peers["Compiled mmcv"] = apart(convolution_seconds, "Compiled mmcv", sizes, python=python)
+    targets = {}
+    for images, channels, side in sizes:
+        shape = f"{images} x {channels} x {side} x {side}"
+        targets |= {f"Deformable convolution, {shape}, forward": "5", f"{shape}, and backward": ""}
+    for index, (work, target) in enumerate(targets.items()):
+        seconds, name = min((times[index], name) for name, times in peers.items())
+        plain_time = f"plain: {duration(floor[index])}, {ours[index] / floor[index]:.1f} times less"
+        compare(f"{work} ({plain_time})", ours[index], seconds, name, target)

@@ -1,17 +1,17 @@
 """PRPCA's quality against a 3x3 median, and its speed against a float64 full-SVD ADMM.
 
-MMMETALLO_DATA=DATA python benchmarks/prpca.py [quality|speed]
+MMMETALLO_DATA=DATA python benchmarks/prpca.py   gives the first, all.py the second.
 """
 
 import math
 import os
-import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import cv2
 import numpy as np
+from timing import Options, best_seconds, compare
 
 from mmmetallo.imaging import find_images, prpca, read_image, read_raw, to_grey
 from mmmetallo.imaging.impulses import suspect_impulses
@@ -98,41 +98,35 @@ def full_svd_admm(image: np.ndarray, screened: bool) -> Iterator[np.ndarray]:
         yield np.rint(255 * (data - sparse).clip(0, 1)).astype(np.uint8)
 
 
-def speed() -> None:
-    """A peer stops on matching our PSNR, after 30 iterations, or after 12 s."""
+def race(clean: np.ndarray) -> None:
+    """A peer stops on matching our PSNR, after 30 iterations, or after 6 s. The better counts."""
+    noisy = add_impulses(clean, 0.05)
+    target, ours = cv2.PSNR(clean, prpca(noisy)), best_seconds(lambda: prpca(noisy))
+    peers = []
+    for screened in (False, True):
+        start, best, needed = time.perf_counter(), 0.0, 0.0
+        for iteration, result in enumerate(full_svd_admm(noisy, screened), 1):
+            seconds, score = time.perf_counter() - start, cv2.PSNR(clean, result)
+            if score > best + 0.05:
+                best, needed = score, seconds
+            if score >= target or iteration == 30 or seconds > 6:
+                break
+        peers.append((best, needed))
+    best, needed = max(peers)
+    name = f"Float64 full-SVD ADMM, to {best:.1f} dB"
+    compare(f"PRPCA, {len(clean)} px, to {target:.1f} dB", ours, needed, name)
+
+
+def speed(options: Options) -> None:
     tiles = [read_image(path)[:256, :512] for path in held_out("uhcs/images")]
-    for side in (512, 2048):
+    for side in (512,) if options.small else (512, 2048):
         # Rolled, so that a repeated tile does not lower the mosaic's rank.
         parts = [
             np.roll(tiles[k % 8], (k // 8 * 61, k // 8 * 97), (0, 1))
             for k in range(side**2 // 2**17)
         ]
-        clean = np.hstack(np.split(np.vstack(parts), side // 512))
-        noisy = add_impulses(clean, 0.05)
-        prpca(noisy[:64, :64])
-        start = time.perf_counter()
-        target = cv2.PSNR(clean, prpca(noisy))
-        ours = time.perf_counter() - start
-        print(f"{side} px   prpca {ours:.3f} s, {target:.1f} dB, {1e6 * ours / side**2:.2f} s/MP")
-        for screened in (False, True):
-            start, best, needed = time.perf_counter(), 0.0, 0.0
-            for iteration, result in enumerate(full_svd_admm(noisy, screened), 1):
-                seconds, score = time.perf_counter() - start, cv2.PSNR(clean, result)
-                if score > best + 0.05:
-                    best, needed = score, seconds
-                if score >= target or iteration == 30 or seconds > 12:
-                    break
-            verdict = (
-                "matches ours"
-                if score >= target
-                else f"short of ours after {iteration} iterations, {seconds:.1f} s"
-            )
-            print(
-                f"    full SVD, {'screened' if screened else 'plain'}: its best {best:.1f} dB took"
-                f" {needed:.2f} s, {needed / ours:.0f} times as long; {verdict}"
-            )
+        race(np.hstack(np.split(np.vstack(parts), side // 512)))
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["quality", "speed"]:
-        {"quality": quality, "speed": speed}[part]()
+    quality()
