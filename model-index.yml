@@ -8,3 +8,8 @@ Import:
   - configs/saunet/metafile.yml
   - configs/deeplabv3plus/metafile.yml
   - configs/yolov4/metafile.yml
+  - configs/sapd/metafile.yml
+  - configs/fcos/metafile.yml
+  - configs/atss/metafile.yml
+  - configs/gfl/metafile.yml
+  - configs/autoassign/metafile.yml

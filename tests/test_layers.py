@@ -32,7 +32,7 @@ ON_TORCH = {
     "registry": [],
     "ops": ["registry"],
     "compat": ["ops", "files"],
-    "models": ["compat", "imaging"],
+    "models": ["compat", "measure"],
     "datasets": ["compat", "labels"],
     "evaluation": ["compat", "measure"],
     "engine": ["models", "datasets", "evaluation"],

@@ -51,6 +51,7 @@ class ModelSource:
             "preprocessing": card.preprocessing,
             "input_scale": card.input_scale,
             "score_threshold": card.score_threshold if card.task == "detection" else None,
+            "speck_areas": list(card.speck_areas),
             "particles": self.particles,
         }
 

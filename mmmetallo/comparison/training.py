@@ -78,8 +78,7 @@ def _for_training(run: Run, cfg: Config) -> Config:
     hooks = cfg.get("default_hooks") or {}
     given = hooks.get("checkpoint") or {"by_epoch": False, "interval": CHECKPOINT_INTERVAL}
     when = {key: given[key] for key in ("by_epoch", "interval") if key in given}
-    # Two, since mmengine deletes the old one before it writes the new one.
-    checkpoint = {"type": "CheckpointHook", **when, "max_keep_ckpts": 2, "save_last": False}
+    checkpoint = {"type": "CheckpointHook", **when, "max_keep_ckpts": 1, "save_last": False}
     cfg.default_hooks = {**hooks, "checkpoint": checkpoint}
     cfg.resume = bool(run.checkpoints())
     if cfg.resume:

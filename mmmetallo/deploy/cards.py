@@ -32,6 +32,8 @@ def card_of(run: Run, images: Sequence[Path] = (), **overrides: Any) -> ModelCar
         fields |= {"task": "detection", "classes": run.classes, "tile_size": _detector_tile(run)}
         test_cfg = run.config["model"].get("test_cfg") or {}
         fields["nms_iou"] = test_cfg.get("rcnn", test_cfg).get("nms", {}).get("iou_threshold", 1)
+        if spacings := getattr(getattr(run.model, "bbox_head", None), "voter_spacings", None):
+            fields |= {"box_voting": True, "voter_spacings": spacings}
     try:
         return ModelCard.from_fields(fields | given)
     except (TypeError, ValueError) as error:

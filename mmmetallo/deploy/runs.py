@@ -11,7 +11,7 @@ from mmengine.model import revert_sync_batchnorm
 from mmengine.registry import MODELS, TASK_UTILS, DefaultScope, Registry
 from torch import nn
 
-from mmmetallo.compat.checkpoints import read_checkpoint
+from mmmetallo.compat.checkpoints import last_checkpoint, read_checkpoint
 from mmmetallo.deploy.inert_config import check_inert, for_inference, parse_config
 from mmmetallo.errors import InputError
 
@@ -73,16 +73,8 @@ def _find_checkpoint(folder: Path) -> Path:
     saved = sorted(folder.glob("[!.]*.pth"), key=lambda path: path.stat().st_mtime)
     if not saved:
         raise InputError(f"{folder} has no model.onnx and no checkpoint. Name a run's folder.")
-    pointer = folder / "last_checkpoint"
-    # Only the name counts: the run may have been moved, even from another operating system.
-    last = pointer.read_bytes().strip().replace(b"\\", b"/") if pointer.is_file() else b""
-    return max(
-        reversed(saved),
-        key=lambda path: (
-            path.name.startswith("best_"),
-            path.name.encode() == last.split(b"/")[-1],
-        ),
-    )
+    last = last_checkpoint(folder)
+    return max(reversed(saved), key=lambda path: (path.name.startswith("best_"), path == last))
 
 
 def _config_text(path: Path, meta: dict) -> str:

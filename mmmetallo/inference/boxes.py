@@ -1,51 +1,32 @@
 """From the dense predictions of tiles to one list of boxes."""
 
 from itertools import pairwise
-from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from mmmetallo.inference.card import ModelCard
 from mmmetallo.inference.tiling import Tile
-from mmmetallo.measure.box_scores import close_pairs
+from mmmetallo.measure.voting import LOWEST_VOTE, Found, vote
 
-VOTER_IOU = 0.7
 SAME_OBJECT_IOU = 0.4  # of two tiles' boxes, within the area that both tiles see
 PIECE_ASPECT, BAND_ASPECT = 2, 3.5  # to be joined, both boxes need the first, and one the second
 BAND_ALIGNMENT = 0.6  # IoU of two pieces' extents across the band
 
 
-class Found(NamedTuple):
-    boxes: np.ndarray
-    classes: np.ndarray
-    scores: np.ndarray
-
-    def select(self, which: np.ndarray) -> "Found":
-        return Found(self.boxes[which], self.classes[which], self.scores[which])
-
-
 def tile_boxes(tile: Tile, scores: np.ndarray, boxes: np.ndarray, card: ModelCard) -> Found:
     """Of (P, C) scores and (P, 4) boxes, those that pass NMS and reach into the tile's core."""
-    points, classes = np.nonzero(scores > card.score_threshold)
+    lowest = min(card.score_threshold, LOWEST_VOTE) if card.voter_spacings else card.score_threshold
+    points, classes = np.nonzero(scores > lowest)
     placed = _clip(boxes[points].astype(float) + np.tile(tile.window[:2], 2), tile.window)
     corner_and_size = np.hstack([placed[:, :2], placed[:, 2:] - placed[:, :2]])
     found = Found(placed, classes, scores[points, classes])
     candidates = corner_and_size.tolist(), found.scores.tolist(), classes.tolist()
-    kept = cv2.dnn.NMSBoxesBatched(*candidates, card.score_threshold, card.nms_iou)
-    best = found.select(np.array(kept, int))
-    best = best.select(_areas(_clip(best.boxes, tile.core)) > 0)
-    return vote(best, found) if card.box_voting else best
-
-
-def vote(best: Found, voters: Found) -> Found:
-    """Move each box to the mean of the voters that nearly match it, among which is itself."""
-    box, voter, iou = close_pairs(best.boxes, voters.boxes)
-    agrees = (iou > VOTER_IOU) & (best.classes[box] == voters.classes[voter])
-    weights = agrees * voters.scores[voter] ** 2
-    total = np.zeros_like(best.boxes)
-    np.add.at(total, box, weights[:, None] * voters.boxes[voter])
-    return best._replace(boxes=total / np.bincount(box, weights, len(total))[:, None])
+    best = found.select(np.array(cv2.dnn.NMSBoxesBatched(*candidates, lowest, card.nms_iou), int))
+    if card.box_voting:
+        best = vote(best, found, card.nms_iou, card.voter_spacings)
+    counted = (_areas(_clip(best.boxes, tile.core)) > 0) & (best.scores > card.score_threshold)
+    return best.select(counted)
 
 
 def stitch_boxes(tiles: list[list[Tile]], by_tile: dict[Tile, Found]) -> Found:

@@ -22,9 +22,11 @@ class ModelCard:
     tile_size: int = 1024
     tile_margin: int = 64
     flips: tuple[str, ...] = ()
+    speck_areas: tuple[int, ...] = ()
     score_threshold: float = 0.3
     nms_iou: float = 0.5
     box_voting: bool = False
+    voter_spacings: tuple[float, ...] = ()
     description: str = ""
     credit: str = ""
     licence: str = ""
@@ -48,6 +50,11 @@ class ModelCard:
             ),
             f"flips must be among {', '.join(FLIPS)}": set(self.flips) <= set(FLIPS),
             "flips are for segmentors only": not self.flips or self.task == "segmentation",
+            "speck_areas needs a number for each class, or none": (
+                len(self.speck_areas) in (0, len(self.classes))
+                and all(area >= 0 for area in self.speck_areas)
+            ),
+            "voter_spacings must be above 0": all(each > 0 for each in self.voter_spacings),
             "score_threshold must be from 0 to 1": 0 <= self.score_threshold <= 1,
             "nms_iou must be from 0 to 1": 0 <= self.nms_iou <= 1,
         }
@@ -57,7 +64,8 @@ class ModelCard:
     @classmethod
     def from_fields(cls, fields: dict[str, Any]) -> "ModelCard":
         """From JSON or a config, where lists stand for tuples."""
-        sequences: dict = {key: tuple(fields[key]) for key in ("classes", "flips") if key in fields}
+        lists = fields.keys() & {"classes", "flips", "speck_areas", "voter_spacings"}
+        sequences: dict = {key: tuple(fields[key]) for key in lists}
         return cls(**fields | sequences)
 
     def to_json(self) -> str:

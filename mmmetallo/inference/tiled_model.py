@@ -8,13 +8,15 @@ import cv2
 import numpy as np
 
 from mmmetallo.imaging import apply_chain, to_grey
-from mmmetallo.inference.boxes import Found, stitch_boxes, tile_boxes
+from mmmetallo.inference.boxes import stitch_boxes, tile_boxes
 from mmmetallo.inference.card import FLIPS, ModelCard
 from mmmetallo.inference.familiarity import judge
 from mmmetallo.inference.masks import stitch_mask
 from mmmetallo.inference.model import Network, Particles, Prediction
 from mmmetallo.inference.polarity import settle_polarity
 from mmmetallo.inference.tiling import Tile, plan_tiles, rescale, sample_of
+from mmmetallo.measure.specks import remove_specks
+from mmmetallo.measure.voting import Found
 
 
 @dataclass
@@ -39,6 +41,7 @@ class TiledModel:
 
         if card.task == "segmentation":
             mask = stitch_mask(self._logits(seen, tiles), seen.shape[:2], image.shape[:2])
+            remove_specks(mask, card.speck_areas)
             return Prediction(mask=mask, polarity=polarity, unfamiliar=unfamiliar)
         found = stitch_boxes(tiles, {tile: self._boxes(seen, tile) for tile in chain(*tiles)})
         boxes = found.boxes * np.tile(image.shape[1::-1], 2) / np.tile(seen.shape[1::-1], 2)

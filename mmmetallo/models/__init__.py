@@ -7,4 +7,10 @@ from mmmetallo.models import baselines, losses, pretrained  # noqa: F401
 if find_spec("mmseg"):
     from mmmetallo.models.seg import MAUNet, MAUNetHead, MAUNetResNet  # noqa: F401
 if find_spec("mmdet"):
-    from mmmetallo.models.det import ALFP, SAPDSelector, SASAPDAssigner, SASAPDHead  # noqa: F401
+    from mmmetallo.models.det import (  # noqa: F401
+        ALFP,
+        SAPDSelector,
+        SASAPDAssigner,
+        SASAPDHead,
+        VotingSASAPDHead,
+    )

@@ -39,12 +39,12 @@ def fit_network(cfg: Config, model: str, plan: Plan, num_classes: int) -> None:
         # Padding misleads a segmentor near the border, and ours needs next to none.
         padding = {"size_divisor": plan.strides[0] if model == "maunet" else 32}
         cfg.model.data_preprocessor.update(size=None, size_divisor=32, test_cfg=padding)
+        cfg.model_card.speck_areas = plan.speck_areas
     if model == "maunet":
         _fit_maunet(cfg.model, plan.strides)
-        cfg.model_card = {"flips": ("diagonal",)}
+        cfg.model_card.flips = ("diagonal",)
     elif model == "sasapd":
         _fit_sasapd(cfg.model, plan.strides)
-        cfg.model_card = {"box_voting": True}
 
 
 def _fit_maunet(model: Any, strides: tuple[int, ...]) -> None:

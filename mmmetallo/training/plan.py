@@ -9,6 +9,7 @@ from mmmetallo.imaging.draw import IGNORED
 from mmmetallo.imaging.impulses import has_impulse_noise
 from mmmetallo.inference.card import GRID
 from mmmetallo.labels import Sample, Statistics
+from mmmetallo.measure.specks import speck_areas
 
 ALL_MIRRORS = ("horizontal", "vertical", "diagonal")
 # In pixels at the network's input.
@@ -29,6 +30,7 @@ class Plan:
     mirrors: tuple[str, ...]
     focus_classes: tuple[int, ...]  # as the pipeline's labels number them
     denoise: bool
+    speck_areas: tuple[int, ...] = ()
 
     def __str__(self) -> str:
         return (
@@ -40,7 +42,9 @@ class Plan:
 
 def plan_masks(statistics: Statistics) -> Plan:
     """Fine particles need every pixel and little context; wide phases need the reverse."""
-    thickness = _thickness(statistics.samples)
+    samples = statistics.samples
+    masks = [each.read_mask() for each in samples[:: math.ceil(len(samples) / MASKS_TO_MEASURE)]]
+    thickness = _thickness(masks)
     scale = _settle_scale(min(AMPLE_THICKNESS / thickness.min(), 1), statistics)
     only_particles = thickness[1:].max(initial=0) * scale < PARTICLE_THICKNESS
     fine = only_particles or thickness.min() * scale < FINE_THICKNESS
@@ -51,7 +55,8 @@ def plan_masks(statistics: Statistics) -> Plan:
         strides=(1, 2, 4, 8, 16) if fine else (2, 4, 8, 16),
         mirrors=ALL_MIRRORS,
         focus_classes=tuple(index for index, share in shares if 0 < share < RARE_PIXEL_SHARE),
-        denoise=_needs_denoising(statistics.samples),
+        denoise=_needs_denoising(samples),
+        speck_areas=speck_areas(masks, len(statistics.classes)),
     )
 
 
@@ -75,11 +80,10 @@ def plan_boxes(statistics: Statistics) -> Plan:
     )
 
 
-def _thickness(samples: list[Sample]) -> np.ndarray:
+def _thickness(masks: list[np.ndarray]) -> np.ndarray:
     """4 area / perimeter, a disc's diameter or twice a lath's width, of each class that shows."""
     area, edges = np.zeros((2, 256))
-    for sample in samples[:: math.ceil(len(samples) / MASKS_TO_MEASURE)]:
-        mask = sample.read_mask()
+    for mask in masks:
         area += np.bincount(mask.ravel(), minlength=256)
         for one, other in ((mask[1:], mask[:-1]), (mask[:, 1:], mask[:, :-1])):
             differs = one != other

@@ -18,6 +18,7 @@ class Assignment:
     box: Tensor  # the box of each
     weight: Tensor  # Eq 9
     iou: Tensor  # between each one's prediction and its box
+    distances: Tensor  # from each to its box's four sides, in strides
     spared: Tensor  # points that are not background even where they are not positive
     best_levels: Tensor  # (G,): where each box has its lowest loss
 
@@ -34,6 +35,7 @@ class SASAPDAssigner:
         soft_from: The share of the schedule after which that phase begins (Algorithm 2).
             Until then a box has only its best level.
         printed_level_weights: Use Eq 8 as printed.
+        spare_unselected: False makes a box's candidates background on its other levels.
     """
 
     def __init__(
@@ -45,12 +47,13 @@ class SASAPDAssigner:
         top_levels: int = 3,
         soft_from: float = 0.5,
         printed_level_weights: bool = False,
+        spare_unselected: bool = True,
     ) -> None:
         if point_weights not in ("srs", "centre"):
             raise ValueError(f'point_weights is "srs" or "centre", not {point_weights!r}')
         self.shrink, self.point_weights, self.alpha = shrink, point_weights, alpha
         self.top_levels, self.soft_from = top_levels, soft_from
-        self.printed_level_weights = printed_level_weights
+        self.printed_level_weights, self.spare_unselected = printed_level_weights, spare_unselected
 
     @torch.no_grad()
     def assign(
@@ -80,7 +83,17 @@ class SASAPDAssigner:
         weight = by_point * by_level.flatten()[candidates.group]
 
         won = _smallest_box_wins(point, box, weight > 0, boxes.corners, len(logits))
-        return Assignment(point[won], box[won], weight[won], iou[won], point, losses.argmin(dim=1))
+        corners, place = boxes.corners[box[won]], candidates.place[won]
+        strides = pyramid.strides[candidates.group[won] % len(pyramid.strides), None]
+        return Assignment(
+            point=point[won],
+            box=box[won],
+            weight=weight[won],
+            iou=iou[won],
+            distances=torch.cat([place - corners[:, :2], corners[:, 2:] - place], dim=1) / strides,
+            spared=point if self.spare_unselected else point[:0],
+            best_levels=losses.argmin(dim=1),
+        )
 
     def _weigh_points(
         self,

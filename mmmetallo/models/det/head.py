@@ -59,26 +59,26 @@ class SASAPDHead(AnchorFreeHead):
         self.level_selector = level_selector and MODELS.build({**sizes, **level_selector})
 
     def forward(self, levels: Sequence[Tensor]) -> tuple[list[Tensor], list[Tensor]]:
-        """Class logits, and distances in pixels to the left, top, right and bottom."""
+        """Class logits and, here, distances in pixels to the left, top, right and bottom."""
         if len(levels) != len(self.strides):
             raise ValueError(
                 f"the neck gives {len(levels)} levels but the head has strides {self.strides}"
             )
         logits, raw = super().forward(levels)
         return logits, [
-            _relu_that_recovers(level.float()) * (DISTANCE_UNIT * stride)
+            self._regression(level.float(), stride)
             for level, stride in zip(raw, self.strides, strict=True)
         ]
 
-    def decode(self, logits: list[Tensor], distances: list[Tensor]) -> tuple[Tensor, Tensor]:
+    def decode(self, logits: list[Tensor], regressions: list[Tensor]) -> tuple[Tensor, Tensor]:
         """(B, P, C) scores and (B, P, 4) boxes, before any threshold or suppression."""
-        return _flatten(logits).sigmoid(), _boxes(self._points(logits), _flatten(distances))
+        return flatten_levels(logits).sigmoid(), self._boxes(self._points(logits), regressions)
 
     def loss(self, x: Sequence[Tensor], batch_data_samples: SampleList) -> dict[str, Tensor]:
         instances, ignored, metas = unpack_gt_instances(batch_data_samples)
         level_logits = self.level_selector(x, _gather(instances)) if self.level_selector else None
-        logits, distances = self(x)
-        return self.loss_by_feat(logits, distances, instances, metas, ignored, level_logits)
+        logits, regressions = self(x)
+        return self.loss_by_feat(logits, regressions, instances, metas, ignored, level_logits)
 
     def loss_by_feat(
         self,
@@ -90,8 +90,8 @@ class SASAPDHead(AnchorFreeHead):
         level_logits: Tensor | None = None,
     ) -> dict[str, Tensor]:
         points = self._points(cls_scores)
-        logits = _flatten(cls_scores).flatten(0, 1)
-        predicted = _boxes(points, _flatten(bbox_preds)).flatten(0, 1)
+        logits = flatten_levels(cls_scores).flatten(0, 1)
+        predicted = self._boxes(points, bbox_preds).flatten(0, 1)
         boxes = _gather(batch_gt_instances)
         pyramid = Pyramid(
             strides=points.new_tensor(self.strides),
@@ -105,9 +105,11 @@ class SASAPDHead(AnchorFreeHead):
         targets, weights = self.get_targets(positives, boxes, counted.flatten())
         total = reduce_mean(positives.weight.sum()).clamp(min=1)
         own_boxes = predicted[positives.point], boxes.corners[positives.box]
+        more = self._more_losses(bbox_preds, positives)
         losses = {
             "loss_cls": self.loss_cls(logits, targets, weights, avg_factor=total),
             "loss_bbox": self.loss_bbox(*own_boxes, positives.weight, avg_factor=total),
+            **{name: loss / total for name, loss in more.items()},
         }
         if self.level_selector and level_logits is not None:
             losses["loss_select"] = self.level_selector.loss(level_logits, positives.best_levels)
@@ -125,6 +127,20 @@ class SASAPDHead(AnchorFreeHead):
             quality = torch.zeros_like(weights).index_copy_(0, positives.point, positives.iou)
             return (classes, quality), weights
         return classes, weights
+
+    def _regression(self, raw: Tensor, stride: int) -> Tensor:
+        return _relu_that_recovers(raw) * (DISTANCE_UNIT * stride)
+
+    def _distances(self, regressions: list[Tensor]) -> list[Tensor]:
+        return regressions
+
+    def _more_losses(self, regressions: list[Tensor], positives: Assignment) -> dict[str, Tensor]:
+        """Sums over the positives, for a subclass."""
+        return {}
+
+    def _boxes(self, points: Tensor, regressions: list[Tensor]) -> Tensor:
+        distances = flatten_levels(self._distances(regressions))
+        return torch.cat([points - distances[..., :2], points + distances[..., 2:]], dim=-1)
 
     def _points(self, levels: list[Tensor]) -> Tensor:
         sizes = [level.shape[-2:] for level in levels]
@@ -144,12 +160,8 @@ def _relu_that_recovers(raw: Tensor) -> Tensor:
     return F.relu(raw).detach() + (raw - raw.detach()) if raw.requires_grad else F.relu(raw)
 
 
-def _flatten(levels: list[Tensor]) -> Tensor:
+def flatten_levels(levels: list[Tensor]) -> Tensor:
     return torch.cat([level.flatten(2).transpose(1, 2) for level in levels], dim=1).float()
-
-
-def _boxes(points: Tensor, distances: Tensor) -> Tensor:
-    return torch.cat([points - distances[..., :2], points + distances[..., 2:]], dim=-1)
 
 
 def _gather(batch: list[InstanceData]) -> Boxes:

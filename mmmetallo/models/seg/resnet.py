@@ -22,7 +22,8 @@ class MAUNetResNet(BaseModule):
     Returns the skips, finest first, then the last stage: 256 channels at stride 16 for
     `num_stages=3`, 512 at stride 32 for 4. The skips count back from there, so `num_stages`
     of them end at the stem (stride 2), and one more adds the image itself.
-    `last_stage_blocks=1` drops a third of the weights. `init_cfg` applies to the ResNet alone.
+    `last_stage_blocks=1` drops a third of the weights, and `frequency_aware=False` gives plain
+    skips. `init_cfg` applies to the ResNet alone.
     """
 
     def __init__(
@@ -31,6 +32,7 @@ class MAUNetResNet(BaseModule):
         skip_channels: Sequence[int] = (16, 32, 64, 128),
         num_stages: int = 4,
         last_stage_blocks: int = 2,
+        frequency_aware: bool = True,
         init_cfg: dict | None = None,
     ) -> None:
         super().__init__()
@@ -48,7 +50,9 @@ class MAUNetResNet(BaseModule):
             ConvModule(width, narrow, kernel, padding=kernel // 2, norm_cfg=BATCH_NORM)
             for (width, kernel), narrow in zip(sources, skip_channels, strict=True)
         )
-        self.skips = nn.ModuleList(FrequencyAwareSkip(width, BATCH_NORM) for width in skip_channels)
+        self.skips = nn.ModuleList(
+            FrequencyAwareSkip(width, BATCH_NORM) for width in skip_channels if frequency_aware
+        )
 
     def forward(self, image: Tensor) -> tuple[Tensor, ...]:
         resnet = self.resnet
@@ -57,9 +61,8 @@ class MAUNetResNet(BaseModule):
         for name in resnet.res_layers:
             features = getattr(resnet, name)(features)
             levels.append(features)
-        finer = levels[-len(self.skips) - 1 : -1]
-        narrowed = (narrow(level) for narrow, level in zip(self.narrow, finer, strict=True))
-        skips = (
-            skip(level, halve(level)) for skip, level in zip(self.skips, narrowed, strict=True)
-        )
+        finer = levels[-len(self.narrow) - 1 : -1]
+        skips = [narrow(level) for narrow, level in zip(self.narrow, finer, strict=True)]
+        for index, skip in enumerate(self.skips):
+            skips[index] = skip(skips[index], halve(skips[index]))
         return (*skips, features)
