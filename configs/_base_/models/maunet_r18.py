@@ -15,6 +15,7 @@ model = dict(
         in_channels=channels,
         num_classes=2,
         refine=True,
+        align_labels=True,
         loss_decode=[
             dict(type="mmmetallo.JaccardLoss"),
             dict(type="mmmetallo.WeightedCrossEntropyLoss", loss_weight=2.0),

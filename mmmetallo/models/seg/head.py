@@ -4,14 +4,21 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
+from mmengine.structures import PixelData
 from mmseg.models.decode_heads.decode_head import BaseDecodeHead
+from mmseg.structures import SegDataSample
+from mmseg.utils import SampleList
 from torch import Tensor, nn
+from torch.nn import functional as F
 
+from mmmetallo.models.progress import training_progress
+from mmmetallo.models.seg.alignment import aligned
 from mmmetallo.models.seg.attention import DualPathAttention
 from mmmetallo.models.seg.layers import BATCH_NORM, UpConv, double, double_conv, fit
 from mmmetallo.registry import MODELS
 
 HYBRID_LOSS = {"type": "mmmetallo.HybridLoss"}
+ALIGN_FROM = 0.2  # of the schedule; earlier predictions are too vague to judge by
 
 
 class DecoderStage(nn.Module):
@@ -49,6 +56,8 @@ class MAUNetHead(BaseDecodeHead):
         attention: False gives a plain U-Net decoder.
         refine: Classify the coarsest map too, and let each stage add a correction. Not in the
             paper; the deep features then count from the first step, which short runs need.
+        align_labels: In training, move each crop's labels by up to a pixel to where they fit
+            best. Not in the paper.
         dropout: The rate after each double convolution.
     """
 
@@ -61,6 +70,7 @@ class MAUNetHead(BaseDecodeHead):
         in_index: Sequence[int] | None = None,
         attention: bool = True,
         refine: bool = False,
+        align_labels: bool = False,
         dropout: float = 0.0,
         dropout_ratio: float = 0.0,
         threshold: float = 0.5,
@@ -84,6 +94,7 @@ class MAUNetHead(BaseDecodeHead):
             loss_decode=loss_decode,
             **kwargs,
         )
+        self.align_labels = align_labels
         self.stages = nn.ModuleList(
             DecoderStage(
                 coarse_channels=coarse,
@@ -107,3 +118,15 @@ class MAUNetHead(BaseDecodeHead):
                 logits = double(logits + self.coarse_classifiers[level](decoded), skips[level])
             decoded = self.stages[level](decoded, skips[level])
         return logits + self.cls_seg(decoded)
+
+    def loss_by_feat(self, seg_logits: Tensor, batch_data_samples: SampleList) -> dict:
+        if self.align_labels and training_progress() > ALIGN_FROM:
+            labels = self._stack_batch_gt(batch_data_samples)
+            seg_logits = F.interpolate(
+                seg_logits, labels.shape[2:], mode="bilinear", align_corners=self.align_corners
+            )
+            batch_data_samples = [
+                SegDataSample(gt_sem_seg=PixelData(data=each))
+                for each in aligned(labels, seg_logits, self.ignore_index)
+            ]
+        return super().loss_by_feat(seg_logits, batch_data_samples)
