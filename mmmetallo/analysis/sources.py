@@ -40,6 +40,7 @@ class ModelSource:
 
     def prepare(self, fields: Sequence[Field]) -> dict[str, Any]:
         card = self.model.card
+        specks = {"speck_areas": list(card.speck_areas)} if card.speck_areas else {}
         return {
             "model": self.model.name,
             "sha256": self.model.sha256,
@@ -51,8 +52,8 @@ class ModelSource:
             "preprocessing": card.preprocessing,
             "input_scale": card.input_scale,
             "score_threshold": card.score_threshold if card.task == "detection" else None,
-            "speck_areas": list(card.speck_areas),
             "particles": self.particles,
+            **specks,
         }
 
     def observe(self, field: Field, data_bar: int | None) -> Observation:

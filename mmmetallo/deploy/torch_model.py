@@ -14,7 +14,7 @@ from mmmetallo.inference.tiled_model import TiledModel
 
 class TorchNetwork:
     def __init__(self, graph: TileGraph, device: str) -> None:
-        self.graph, self.device = graph.to(device, memory_format=torch.channels_last), device
+        self.graph, self.device = graph.to(device).to(memory_format=torch.channels_last), device
 
     @torch.no_grad()
     def __call__(self, tile: np.ndarray, held: np.ndarray | None = None) -> dict[str, np.ndarray]:

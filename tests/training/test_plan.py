@@ -46,6 +46,7 @@ def test_wide_phases_are_shrunk(tmp_path):
     plan = plan_for_discs(tmp_path, side=1000, diameter=96, pitch=200)
     assert plan.scale == pytest.approx(1 / 3, abs=0.02)
     assert (plan.strides[0], plan.focus_classes) == (2, ())
+    assert plan.speck_areas == pytest.approx([np.pi * 48**2 / 4], rel=0.01)
 
 
 def test_pools_along_a_surface_are_shrunk_and_kept_upright(tmp_path):

@@ -7,8 +7,11 @@ import pytest
 from mmengine.config import Config
 from mmengine.registry import DATASETS
 
+from mmmetallo import analyze
 from mmmetallo.cli import main
+from mmmetallo.deploy import export
 from mmmetallo.engine import launch
+from mmmetallo.inference import load_model
 
 
 def train(data, run, steps, *more):
@@ -38,6 +41,18 @@ def test_a_run_learns_and_leaves_its_results(run):
     assert all(name.startswith("test/") for name in scores["scored_images"])
     assert (run / "curves.png").is_file()
     assert len(list(run.glob("overlays/*.png"))) == len(scores["scored_images"])
+
+
+def test_specks_are_dropped_and_the_report_says_so(run, generated, tmp_path):
+    model = load_model(run)
+    assert len(model.card.speck_areas) == 1
+    export(run, tmp_path / "strict.onnx", speck_areas=(10**6,))
+    found = analyze(
+        generated / "spmid/test/images", tmp_path / "out", model=tmp_path / "strict.onnx"
+    )
+    assert len(found.particles["touches_border"]) > 0
+    assert all(found.particles["touches_border"])
+    assert "carbide under 1000000 px" in (tmp_path / "out/report.html").read_text("utf-8")
 
 
 def test_tools_test_agrees_with_the_exported_model(run, tmp_path):
@@ -79,6 +94,8 @@ def test_boxes_train_a_detector_whose_threshold_comes_from_validation(generated,
     assert cfg.model.bbox_head.num_classes == len(scores["classes"]) == 4
     assert scores["score_threshold"] == cfg.model_card.score_threshold
     assert 0 < scores["mAP"] < scores["AP50"]
+    spacings = [stride / 0.4 for stride in cfg.model.bbox_head.strides]
+    assert list(load_model(tmp_path / "run").card.voter_spacings) == spacings
 
 
 def test_a_stock_config_is_adapted(generated, tmp_path):
