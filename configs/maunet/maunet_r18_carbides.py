@@ -3,12 +3,13 @@ _base_ = ["../_base_/models/maunet_r18.py", "../_base_/datasets/carbides.py"]
 
 model = dict(
     backbone=dict(last_stage_blocks=1),  # to fit in 5 MB
-    # With even weights, faint particles are dropped and the area fraction comes out low.
     decode_head=dict(
+        align_labels=False,  # as the shipped weights were trained and scored
+        # With even weights, faint particles are dropped and the area fraction comes out low.
         loss_decode=[
             dict(type="mmmetallo.TverskyLoss", alpha=0.75, beta=1.25),
             dict(type="mmmetallo.WeightedCrossEntropyLoss", alpha=0.65, loss_weight=2.0),
-        ]
+        ],
     ),
 )
 train_cfg = dict(max_iters=1200, val_interval=1200)
