@@ -1,5 +1,6 @@
 """Scoring a run's last weights, and keeping what it takes to pool folds."""
 
+import copy
 import dataclasses
 import math
 from pathlib import Path
@@ -25,7 +26,8 @@ from mmmetallo.measure.box_scores import BoxMatches
 
 
 def build_model(cfg: Any) -> BaseModel:
-    model = revert_sync_batchnorm(MODELS.build(cfg["model"])).to(get_device())
+    settings = copy.deepcopy(cfg["model"])  # a detector writes into its head's
+    model = revert_sync_batchnorm(MODELS.build(settings)).to(get_device())
     return model.to(memory_format=torch.channels_last) if cfg.get("channels_last") else model
 
 

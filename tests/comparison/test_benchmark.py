@@ -206,6 +206,9 @@ def test_a_detector_takes_the_protocols_limits_and_a_validated_threshold(bench, 
     assert f"Recall {found['classes'][0]}" in table(tmp_path / "table.csv")["fcos"]
     assert "flatters" not in (tmp_path / "table.md").read_text(encoding="utf-8")
 
+    bench("boxes fcos", tmp_path, "--no-timing")  # building it has not changed its settings
+    assert result(tmp_path, "fcos/seed0") == found
+
     # Tested on the validation images themselves, it must choose the same threshold.
     on_val = tmp_path / "on_val"
     bench("boxes fcos", on_val, "--no-timing", "--cfg-options", "test_dataloader.dataset.split=val")
