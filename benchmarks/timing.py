@@ -54,7 +54,7 @@ def apart(function: Callable, *arguments: Any, python: str = sys.executable) -> 
     """Call a benchmark's function in a new process. Arguments and result travel as JSON."""
     module = Path(inspect.getfile(function)).stem
     script = (
-        f"import json, sys; sys.path[:0] = sys.argv[2:]; import {module};"
+        f"import json, sys; sys.path[:0] = sys.argv[2:]; import mmmetallo, {module};"
         f"print(json.dumps({module}.{function.__name__}(*json.loads(sys.argv[1]))))"
     )
     command = [python, "-W", "ignore", "-c", script, json.dumps(arguments), HERE, HERE.parent]

@@ -4,6 +4,7 @@ Importing the package is instant and loads no torch. It also mends OpenMMLab whe
 installed: see `mmmetallo.compat`.
 """
 
+import os
 from typing import TYPE_CHECKING, Any
 
 from mmmetallo.compat.finders import install_finders
@@ -15,6 +16,8 @@ __all__ = ["analyze"]
 __version__ = "0.1.0"
 
 install_finders()
+# conda's OpenCV would let OpenMP drop threads under load, and torch's convolutions then deadlock.
+os.environ.setdefault("OPENCV_FOR_OPENMP_DYNAMIC_DISABLE", "1")
 
 
 def __getattr__(name: str) -> Any:

@@ -20,4 +20,4 @@ train_dataloader = dict(batch_size=4, dataset=dict(**source, pipeline=train_pipe
 test_dataloader = dict(dataset=source)
 test_evaluator = [dict(type="mmmetallo.ClassDiceMetric")]
 
-train_cfg = dict(_delete_=True, type="IterBasedTrainLoop", max_iters=800)
+train_cfg = dict(_delete_=True, type="IterBasedTrainLoop", max_iters=650)
