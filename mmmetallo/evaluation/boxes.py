@@ -56,6 +56,7 @@ def box_metrics(
         "AP75": scores.mean_ap75,
         "F1": np.nanmean(scores.f1),
         "score_threshold": scores.score_threshold,
+        "count_threshold": scores.count_threshold,
     }
     by_class = {
         "precision": scores.precision,

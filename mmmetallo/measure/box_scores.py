@@ -8,6 +8,7 @@ import numpy as np
 # COCO's ten thresholds, which an IoU may equal; then F1's, which it must exceed.
 IOU_THRESHOLDS = np.append(np.linspace(0.5, 0.95, 10), np.nextafter(0.5, 1))
 RECALL_STEPS = np.linspace(0, 1, 101)
+F1_TOLERANCE = 0.02  # F1 is flat around its best, where the count still changes by a fifth
 MISS, HIT, DIFFICULT = 0, 1, 2
 
 
@@ -37,6 +38,7 @@ class BoxScores:
     mean_ap50: float
     mean_ap75: float
     score_threshold: float
+    count_threshold: float  # of those with nearly the best F1, the one that counts most truly
 
 
 def match_boxes(
@@ -92,13 +94,16 @@ def score_boxes(
         found = np.searchsorted(-scores[judged], -threshold, side="right")
         return found, np.append(0, np.cumsum(outcomes[judged, -1] == HIT))[found]
 
+    candidates = np.unique(scores) if len(scores) else np.zeros(1)
+    mean_f1, miscount = np.zeros((2, len(candidates)))
+    for k in ranked:
+        found, hit = found_and_hit(k, candidates)
+        mean_f1 += 2 * hit / (found + totals[k]) / len(ranked)
+        miscount += abs(found / totals[k] - 1)
+    miscount[mean_f1 < mean_f1.max() - F1_TOLERANCE] = np.inf
+    count_threshold = float(candidates[miscount.argmin()])
     if score_threshold is None:
-        candidates = np.unique(scores) if len(scores) else np.zeros(1)
-        summed_f1 = np.zeros(len(candidates))
-        for k in ranked:
-            found, hit = found_and_hit(k, candidates)
-            summed_f1 += 2 * hit / (found + totals[k])
-        score_threshold = float(candidates[summed_f1.argmax()])
+        score_threshold = float(candidates[mean_f1.argmax()])
 
     precision, recall, f1, dice, ap, ap50, ap75 = np.full((7, num_classes), np.nan)
     for k, rows in ranked.items():
@@ -110,7 +115,8 @@ def score_boxes(
         by_iou = [_average_precision(column, totals[k]) for column in outcomes[rows, :-1].T]
         ap[k], ap50[k], ap75[k] = np.mean(by_iou), by_iou[0], by_iou[5]
     means = _mean(ap), _mean(ap50), _mean(ap75)
-    return BoxScores(precision, recall, f1, dice, ap, ap50, ap75, *means, score_threshold)
+    thresholds = score_threshold, count_threshold
+    return BoxScores(precision, recall, f1, dice, ap, ap50, ap75, *means, *thresholds)
 
 
 def close_pairs(boxes: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, ...]:

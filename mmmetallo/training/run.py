@@ -82,8 +82,8 @@ def _fit(cfg: Config, run: Path) -> None:
     record = run_quietly(Config.fromfile(run / CONFIG))
     draw_curves(record, run / "curves.png")
     last_scores = next(reversed(record.validations.values()), {})
-    if "box/score_threshold" in last_scores:
-        cfg.merge_from_dict({"model_card.score_threshold": last_scores["box/score_threshold"]})
+    if "box/count_threshold" in last_scores:
+        cfg.merge_from_dict({"model_card.score_threshold": last_scores["box/count_threshold"]})
     cfg.resume = False
     write_text(run / CONFIG, cfg.pretty_text)
 

@@ -81,3 +81,16 @@ def test_images_without_predictions_or_without_truth():
     assert score_boxes([missed], 1).mean_ap == 0
     assert score_boxes([missed, invented], 1).f1.tolist() == [0]
     assert np.isnan(score_boxes([invented], 1).mean_ap)
+
+
+def test_the_count_threshold_gives_up_a_little_f1_for_a_true_count():
+    def thresholds(hits, missed):
+        truth = [[20 * i, 0, 20 * i + 10, 10] for i in range(hits + missed)]
+        boxes = truth[:hits] + [[0, 50, 10, 60]] * 2
+        scores = [0.9] * hits + [0.5, 0.2]
+        record = match_boxes(boxes, scores, [0] * len(boxes), truth, [0] * len(truth))
+        result = score_boxes([record], 1)
+        return result.score_threshold, result.count_threshold
+
+    assert thresholds(hits=39, missed=1) == (0.9, 0.5)  # F1 78/79 against 78/80
+    assert thresholds(hits=4, missed=1) == (0.9, 0.9)  # 8/9 against 8/10 is too dear
