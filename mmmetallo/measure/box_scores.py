@@ -121,17 +121,22 @@ def score_boxes(
 
 def close_pairs(boxes: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, ...]:
     """The indices and IoU of all pairs whose IoU is 0.5 or more."""
-    # Such a pair's left edges lie within the first box's width, which rules out most pairs.
+    # The other's corner then lies between one side before the box's and half a side after it,
+    # which rules out most pairs.
+    sides = np.maximum(boxes[:, 2:] - boxes[:, :2], 0)
+    low, high = (boxes[:, :2] - 1.01 * sides).T, (boxes[:, :2] + 0.51 * sides).T
     by_left = np.argsort(others[:, 0])
-    reach = np.maximum(boxes[:, 2] - boxes[:, 0], 0)
-    first = np.searchsorted(others[by_left, 0], boxes[:, 0] - reach)
-    counts = np.searchsorted(others[by_left, 0], boxes[:, 0] + reach, side="right") - first
-    box = np.repeat(np.arange(len(boxes)), counts)
-    other = by_left[np.arange(len(box)) + (first + counts - np.cumsum(counts))[box]]
+    lefts, tops = others[by_left, 0], others[by_left, 1]
+    first = np.searchsorted(lefts, low[0])
+    counts = np.searchsorted(lefts, high[0], side="right") - first
+    place = np.arange(counts.sum()) + np.repeat(first + counts - np.cumsum(counts), counts)
+    top = tops[place]
+    near = np.flatnonzero((np.repeat(low[1], counts) <= top) & (top <= np.repeat(high[1], counts)))
+    box, other = np.searchsorted(np.cumsum(counts), near, side="right"), by_left[place[near]]
 
-    a, b = boxes[box], others[other]
-    shared = (np.minimum(a[:, 2:], b[:, 2:]) - np.maximum(a[:, :2], b[:, :2])).clip(0).prod(axis=1)
-    union = (a[:, 2:] - a[:, :2]).prod(axis=1) + (b[:, 2:] - b[:, :2]).prod(axis=1) - shared
+    a, b = boxes.T.take(box, axis=1), others.T.take(other, axis=1)
+    shared = np.multiply(*(np.minimum(a[2:], b[2:]) - np.maximum(a[:2], b[:2])).clip(0))
+    union = np.multiply(*(a[2:] - a[:2])) + np.multiply(*(b[2:] - b[:2])) - shared
     iou = np.divide(shared, union, out=np.zeros_like(shared), where=union > 0)
     close = iou >= IOU_THRESHOLDS[0]
     return box[close], other[close], iou[close]
