@@ -54,7 +54,7 @@ def train(run: Path, held_out: list[str]) -> dict:
         command += ["--work-dir", run, "--cfg-options"]
         command += [f"{dataset}.declaration={declaration}" for dataset in datasets]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        export(run, run / "model.onnx", images=[s.image_path for s in splits["train"]], half=True)
+        export(run, run / "model.onnx", images=[s.field.path for s in splits["train"]], half=True)
     return splits
 
 
@@ -85,7 +85,7 @@ if __name__ == "__main__":
                 results[name].append(counts(mask, labels))
                 alarms[name] += bool(found.unfamiliar)
             results[f"fold {number}"].append(results["as taken"][-1])
-            results[sample.image_path.stem].append(results["as taken"][-1])
+            results[sample.field.path.stem].append(results["as taken"][-1])
             results["Otsu"].append(counts(cv2.threshold(image, 0, 1, cv2.THRESH_OTSU)[1], labels))
     print("| | Pooled IoU | Mean IoU | Area error | Area bias | Unfamiliar |\n" + "|---" * 6 + "|")
     for name in [*CHANGES, *sorted(results.keys() - CHANGES.keys())]:

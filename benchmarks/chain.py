@@ -14,9 +14,9 @@ import numpy as np
 from mmengine.config import Config
 
 from mmmetallo.compat import configs_dir
-from mmmetallo.engine import Runner
 from mmmetallo.imaging import write_image
 from mmmetallo.labels import read_labelled, split_samples
+from mmmetallo.training.runner import Runner
 
 STEPS = 200
 CHAINS = {
@@ -32,7 +32,7 @@ def write_set(folder: Path, noise: float) -> None:
     labelled = read_labelled(source, configs_dir() / "declarations/carbides.yaml")
     rng = np.random.default_rng(0)
     for sample in split_samples(labelled)["train"]:
-        image, name = sample.read_image().copy(), sample.image_path.name
+        image, name = sample.read_image().copy(), sample.field.path.name
         hit = rng.random(image.shape) < noise
         image[hit] = rng.choice([0, 255], hit.sum())
         write_image(folder / "images" / name, image)

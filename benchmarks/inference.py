@@ -21,9 +21,9 @@ def mmseg_seconds(run: str | None, side: int, mask_file: str) -> float:
     from mmseg.apis import inference_model, init_model
 
     from mmmetallo.compat import configs_dir
-    from mmmetallo.deploy.runs import load_run
+    from mmmetallo.trained.loading import load_trained
 
-    checkpoint = run and str(load_run(Path(run)).checkpoint)
+    checkpoint = run and str(load_trained(Path(run)).checkpoint)
     model = init_model(configs_dir() / "maunet/maunet_shipped.py", checkpoint, device="cpu")
     image, found = np.dstack([field(side)] * 3), []
     seconds = best_seconds(lambda: found.append(inference_model(model, image).pred_sem_seg), 2)

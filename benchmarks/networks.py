@@ -16,7 +16,7 @@ from mmseg.structures import SegDataSample
 from timing import Options, apart, best_seconds, compare
 
 from mmmetallo.compat import configs_dir
-from mmmetallo.engine import Runner
+from mmmetallo.training.runner import Runner
 
 BATCH = 4
 WARM_UP_SIDE = 96  # the least that mmcv's DCN takes

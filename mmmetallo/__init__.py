@@ -11,8 +11,6 @@ from mmmetallo.compat.finders import install_finders
 
 if TYPE_CHECKING:
     from mmmetallo.analysis import analyze
-
-__all__ = ["analyze"]
 __version__ = "0.1.0"
 
 install_finders()

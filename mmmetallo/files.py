@@ -58,7 +58,7 @@ def file_digest(path: Path) -> str:
     return digest.hexdigest()
 
 
-def fold(name: str) -> str:
+def caseless(name: str) -> str:
     """The form in which Windows and macOS compare names."""
     return unicodedata.normalize("NFKC", name).casefold()
 

@@ -14,37 +14,43 @@ PACKAGE = Path(mmmetallo.__file__).parent
 STACK = {"torch", "torchvision", "mmengine", "mmcv", "mmdet", "mmseg"}
 
 # Each part, and those right below it. It may import these and all that they may import.
-TORCH_FREE = {
+LAYERS = {
     "errors": [],
+    "sampling": [],
+    "ready": [],
+    "doctor": [],
     "files": ["errors"],
     "stack": ["errors"],
-    "doctor": [],
-    "imaging": ["files"],
+    "imaging": ["files", "sampling"],
     "labels": ["imaging"],
     "synth": ["labels"],
     "measure": ["imaging"],
-    "inference": ["measure", "stack"],
-    "report": ["measure"],
-    "analysis": ["labels", "inference", "report"],
-    "scoring": ["labels", "inference", "measure"],
-}
-ON_TORCH = {
+    "tasks": ["labels", "measure"],
     "registry": [],
     "ops": ["registry"],
     "compat": ["ops", "files"],
-    "models": ["compat", "measure"],
-    "datasets": ["compat", "labels"],
-    "evaluation": ["compat", "measure"],
-    "engine": ["models", "datasets", "evaluation"],
-    "deploy": ["models", "datasets", "evaluation", "inference", "synth"],
-    "comparison": ["engine", "deploy", "report"],
-    "training": ["engine", "deploy", "analysis", "scoring"],
+    "models": ["compat", "tasks"],
+    "datasets": ["compat", "tasks"],
+    "recipes": ["models", "datasets"],
+    "trained": ["recipes"],
+    "inference": ["trained", "stack", "ready"],
+    "evaluation": ["inference"],
+    "analysis": ["inference"],
+    "deploy": ["inference", "synth"],
+    "training": ["deploy", "analysis", "evaluation"],
 }
-LAYERS = TORCH_FREE | ON_TORCH
 # The front doors reach everything, but only once they are called.
 DOORS = {"__init__", "__main__", "cli"}
-# A checkpoint is the one kind of model that needs torch, imported when one is opened.
-ON_DEMAND = {("inference", "deploy")}
+TORCH_FREE = [
+    "imaging",
+    "labels",
+    "synth",
+    "measure",
+    "tasks",
+    "inference",
+    "evaluation",
+    "analysis",
+]
 
 
 def below(part):
@@ -75,16 +81,8 @@ def test_imports_run_downwards(part):
     assert not [
         (file, name)
         for file, name in imports(part)
-        if name[0] == "mmmetallo"
-        and name[1:]
-        and name[1] not in allowed
-        and (part, name[1]) not in ON_DEMAND
+        if name[0] == "mmmetallo" and name[1:] and name[1] not in allowed
     ]
-
-
-@pytest.mark.parametrize("part", TORCH_FREE)
-def test_no_import_of_the_training_stack(part):
-    assert not [(file, name) for file, name in imports(part) if name[0] in STACK]
 
 
 def modules_loaded_by(code):
@@ -97,5 +95,8 @@ def test_the_package_and_its_command_line_load_nothing_heavy():
     assert not loaded & {"numpy", "cv2", *STACK}
 
 
-def test_analysis_loads_no_torch():
-    assert not modules_loaded_by("from mmmetallo import analyze") & STACK
+def test_the_metallographers_parts_load_no_torch():
+    files = (file for part in TORCH_FREE for file in PACKAGE.glob(f"{part}/**/*.py"))
+    names = {".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts) for file in files}
+    names.remove("mmmetallo.evaluation.metrics")  # mmengine's wrappers
+    assert not modules_loaded_by(f"import {', '.join(names)}") & STACK

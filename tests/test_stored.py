@@ -9,46 +9,100 @@ import pytest
 from mmmetallo import analyze
 from mmmetallo.cli import main
 from mmmetallo.compat.checkpoints import read_checkpoint
-from mmmetallo.scoring import evaluate
+from mmmetallo.evaluation import evaluate
+from mmmetallo.training import launch
+
+# Each sample's headline score, and the images and the model that its results were made from.
+SAMPLES = {
+    "0.1.0": ("mIoU", "data/test/images", "threshold"),
+    "0.1.0-detector": ("mAP", "data/test", "run"),
+}
 
 
-@pytest.fixture(params=sorted(Path(__file__).with_name("stored").iterdir()), ids=lambda p: p.name)
-def lab(request, tmp_path):
-    return shutil.copytree(request.param, tmp_path / "lab")
+@pytest.fixture(params=SAMPLES)
+def name(request):
+    return request.param
 
 
-def layout(value):
-    return {key: layout(item) for key, item in value.items()} if isinstance(value, dict) else None
+@pytest.fixture
+def lab(name, tmp_path, monkeypatch):
+    lab = shutil.copytree(Path(__file__).with_name("stored") / name, tmp_path / "lab")
+    monkeypatch.chdir(lab)
+    return lab
+
+
+def stored(path):
+    return json.loads(Path(path).read_bytes())
+
+
+def keys(value):
+    items = value.items() if isinstance(value, dict) else []
+    return {(key, *below) for key, item in items for below in [(), *keys(item)]}
 
 
 @pytest.mark.parametrize("pattern", ["model.onnx", "iter_*.pth"])
-def test_a_model_scores_as_it_did(lab, pattern):
-    stored = json.loads((lab / "run/scores.json").read_bytes())
+def test_a_model_scores_as_it_did(lab, name, pattern):
+    headline, before = SAMPLES[name][0], stored("run/scores.json")
     scores = evaluate(next(lab.glob(f"run/{pattern}")), lab / "data")
-    assert stored["classes"]["carbide"]["IoU"] > 0.5
-    assert scores["mIoU"] == pytest.approx(stored["mIoU"], abs=0.005)
-    assert scores["format_version"] > stored["format_version"] or layout(scores) == layout(stored)
+    assert before[headline] > 0.3
+    assert scores[headline] == pytest.approx(before[headline], abs=0.005)
+    assert keys(scores) >= keys(before)
+
+
+def test_the_test_tool_gives_a_runs_own_score(lab, name):
+    headline, checkpoint = SAMPLES[name][0], str(next(lab.glob("run/iter_*.pth")))
+    # mmengine keeps a scope for each name, which by default is the second at which a run starts.
+    options = ["--data-root", "data", "--work-dir", ".", "--cfg-options", f"experiment_name={name}"]
+    scores = launch.test(["run/config.py", checkpoint, *options])
+    (score,) = (value for key, value in scores.items() if key.endswith(f"/{headline}"))
+    assert score == pytest.approx(stored("run/scores.json")[headline], abs=0.005)
 
 
 def test_a_run_knows_its_training_images(lab):
-    assert "Left out" not in str(evaluate(lab / "run", lab / "data/test")["notes"])
-    assert "flatter" in evaluate(lab / "run", lab / "data/train")["notes"][0]
+    everything = evaluate(lab / "run", lab / "data", split="all")["notes"][0]
+    assert f"trained on {len(Path('run/trained_on.txt').read_text().splitlines())} of" in everything
+    assert not any("flatter" in note for note in evaluate(lab / "run", lab / "data")["notes"])
 
 
-def test_a_run_is_resumed_although_it_and_its_data_have_moved(lab):
+def test_a_finished_run_shows_its_scores_again(lab, name, capsys):
+    headline = SAMPLES[name][0]
+    assert main(["train", "data", "--out", "run", "--resume"]) == 0
+    assert f"{headline} {stored('run/scores.json')[headline]:.3f}" in capsys.readouterr().out
+
+
+def test_a_run_is_resumed_although_it_and_its_data_have_moved(lab, name):
+    headline, before = SAMPLES[name][0], stored("run/scores.json")
     (lab / "run/scores.json").unlink()
     steps = read_checkpoint(next(lab.glob("run/iter_*.pth")))["meta"]["iter"] + 2
-    command = ["train", str(lab / "data"), "--out", str(lab / "run"), "--resume"]
+    command = ["train", "data", "--out", "run", "--resume"]
     assert main([*command, "--cfg-options", f"train_cfg.max_iters={steps}"]) == 0
     assert (lab / f"run/iter_{steps}.pth").is_file()
-    assert json.loads((lab / "run/scores.json").read_bytes())["classes"]["carbide"]["IoU"] > 0.5
+    assert stored("run/scores.json")[headline] == pytest.approx(before[headline], abs=0.05)
 
 
-def test_a_rerun_tells_its_own_results_from_corrections(lab):
+@pytest.mark.parametrize(
+    "line",
+    [
+        "open('ran', 'w')",
+        "custom_hooks = [dict(type='builtins.open', file='ran', mode='w')]",
+        "default_scope = 'this'",
+    ],
+)
+def test_resuming_runs_nothing_that_a_config_holds(lab, line, capsys):
+    (lab / "run/scores.json").unlink()
+    with (lab / "run/config.py").open("a") as config:
+        print(line, file=config)
+    assert main(["train", "data", "--out", "run", "--resume"]) == 1
+    assert "is refused" in capsys.readouterr().err
+    assert not (lab / "ran").exists()
+
+
+def test_a_rerun_tells_its_own_results_from_corrections(lab, name):
+    _, images, model = SAMPLES[name]
     corrected = next(lab.glob("results/labelme/*.json"))
     corrected.write_text("corrected")
-    stored = json.loads((lab / "results/summary.json").read_bytes())["results"][0]
-    summary = analyze(lab / "data/test/images", lab / "results", model="threshold").summary
-    assert summary["results"][0]["area_fraction"] == pytest.approx(stored["area_fraction"])
+    before = stored("results/summary.json")["results"][0]
+    summary = analyze(images, "results", model=model).summary
+    assert summary["results"][0]["count"] == before["count"]
     assert corrected.read_text() == "corrected"
     assert not (lab / "results/edited").exists()

@@ -1,8 +1,8 @@
 #!/usr/bin/env python
 import sys
 
-from mmmetallo.comparison.launch import benchmark
 from mmmetallo.errors import InputError
+from mmmetallo.training.benchmark.launch import benchmark
 
 if __name__ == "__main__":
     try:

@@ -1,8 +1,8 @@
 #!/usr/bin/env python
 import sys
 
-from mmmetallo.engine.launch import train
 from mmmetallo.errors import InputError, explain
+from mmmetallo.training.launch import train
 
 if __name__ == "__main__":
     try:

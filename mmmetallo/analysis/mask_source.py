@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from mmmetallo.analysis.fields import Field
-from mmmetallo.analysis.sources import Observation, above_data_bar
+from mmmetallo.analysis.sources import Observation
 from mmmetallo.errors import InputError
-from mmmetallo.imaging import image_size
+from mmmetallo.imaging import Field, image_size
 from mmmetallo.imaging.draw import IGNORED
-from mmmetallo.inference import Prediction
+from mmmetallo.labels import Sample
 from mmmetallo.labels.declaration import DECLARATION_NAME, Declaration, read_declaration
-from mmmetallo.labels.mask_classes import mask_indices, settle_mask_classes
-from mmmetallo.labels.masks import MaskLabels, ignore_margin
+from mmmetallo.labels.discovery.mask_classes import mask_indices, settle_mask_classes
+from mmmetallo.labels.masks import MaskLabels
 from mmmetallo.labels.problems import Problem
+from mmmetallo.tasks import Masks
 
 _MATRIX_GREY, _CLASS_GREY = np.uint8(48), np.uint8(235)  # the mask stands in for its micrograph
 
@@ -46,7 +46,7 @@ class MaskSource:
             meanings.append(f"a margin of {settled.ignore_margin} px is ignored")
         return {
             "model": None,
-            "task": "segmentation",
+            "task": Masks.task,
             "classes": list(settled.classes) or ["particle"],  # empty masks are a result of 0 %
             "description": f"{origin}: {'; '.join(meanings)}.",
             "by_colour": self._coding.by_colour,
@@ -54,11 +54,16 @@ class MaskSource:
             "nearest": settled.nearest,
         }
 
-    def observe(self, field: Field, data_bar: int | None) -> Observation:
+    def observe(self, field: Field) -> Observation:
         if field.path in self._refused:
             raise InputError(str(self._refused[field.path]))
-        size = image_size(field.path, field.page)
-        whole = MaskLabels(field.path, field.page, self._coding).paint(size, self._indices)
+        size, labels = (
+            image_size(field.path, field.page),
+            MaskLabels(field.path, field.page, self._coding),
+        )
+        whole = labels.paint(size, self._indices)
         frame = np.where((whole == 0) | (whole == IGNORED), _MATRIX_GREY, _CLASS_GREY)
-        mask = ignore_margin(above_data_bar(whole, data_bar or 0), self.declared.ignore_margin)
-        return Observation(frame, data_bar or 0, Prediction(mask=mask))
+        picture = field.picture_of(frame)
+        field.bar_rows = picture.bar_rows
+        sample = Sample(field, labels, self._indices, size, self.declared.ignore_margin)
+        return Observation(picture._replace(valid=sample.read_valid()), Masks.of_labels(sample))

@@ -13,10 +13,11 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from mmmetallo.analysis.fields import Field
 from mmmetallo.analysis.record import Record, load_receipt, load_record, save_record
 from mmmetallo.errors import InputError
 from mmmetallo.files import PARTIAL, atomic_path, file_digest
+from mmmetallo.imaging import Field
+from mmmetallo.imaging.listing import output_stems
 
 STATE = ".mmmetallo"
 RESULTS = ("summary.json", "report.html", "specimens.csv", "fields.csv", "particles.csv")
@@ -43,6 +44,7 @@ class OutputFolder:
         Yields where to write each of RESULTS. They appear after the block, summary.json last.
         """
         self._check(fields, inputs)
+        self.stems = output_stems(fields)
         try:
             self._clear(fields)
             yield {name: self._records / name for name in RESULTS}
@@ -57,7 +59,7 @@ class OutputFolder:
         shutil.rmtree(self._previous)
 
     def record_path(self, field: Field) -> Path:
-        return self._records / f"{hashlib.sha256(field.stem.encode()).hexdigest()[:32]}.npz"
+        return self._records / f"{hashlib.sha256(self.stems[field].encode()).hexdigest()[:32]}.npz"
 
     def reuse(self, field: Field, made_from: dict[str, Any]) -> Record | None:
         """The stored record, if the field is finished and nothing that it came from has changed."""
@@ -103,7 +105,7 @@ class OutputFolder:
 
     def is_corrected(self, field: Field) -> bool:
         files = self._receipts[self.record_path(field)]["files"]
-        name = f"labelme/{field.stem}.json"
+        name = f"labelme/{self.stems[field]}.json"
         return name in files and not self._is_intact(name, files[name])
 
     def _clear(self, fields: Sequence[Field]) -> None:

@@ -8,16 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from mmmetallo.analysis.fields import Field
+from mmmetallo.analysis.report.pictures import Pictures, draw_pictures
 from mmmetallo.analysis.sources import Observation
 from mmmetallo.errors import InputError
 from mmmetallo.files import atomic_path
-from mmmetallo.measure.boxes import covered_pixels, measure_boxes
-from mmmetallo.measure.overlap import IGNORED
-from mmmetallo.measure.particles import Table, join_tables, measure_particles, with_micrometres
-from mmmetallo.measure.stereology import count_interceptions
-from mmmetallo.measure.tally import Tally, tally_boxes, tally_particles
-from mmmetallo.report.pictures import Pictures, draw_pictures
+from mmmetallo.imaging import Field
+from mmmetallo.measure.particles import Table, join_tables, with_micrometres
+from mmmetallo.measure.tally import Tally
+from mmmetallo.tasks import Result
+from mmmetallo.tasks.result import Measured
 
 
 @dataclass(frozen=True)
@@ -27,42 +26,28 @@ class Record:
     objects: Table  # the field's rows of particles.csv
     pictures: Pictures
 
-    def tallies(self) -> dict[str, Tally]:
+    def tallies(self, task: type[Result]) -> dict[str, Tally]:
         field_px, pixel_size = self.facts["measured_px"], self.facts["pixel_size_um"]
         tallies = {}
         for name, totals in self.totals.items():
             rows = self.objects["class"] == name
             table = {key: column[rows] for key, column in self.objects.items()}
-            if "chords" in totals:
-                tallies[name] = tally_particles(table, field_px, totals["chords"], pixel_size)
-            else:
-                tallies[name] = tally_boxes(table, field_px, totals["covered_px"], pixel_size)
+            tallies[name] = task.tally(Measured(table, totals), field_px, pixel_size)
         return tallies
 
 
 def measure_field(
-    field: Field, seen: Observation, classes: Sequence[str], scale: dict[str, Any]
+    field: Field, stem: str, seen: Observation, classes: Sequence[str], scale: dict[str, Any]
 ) -> Record:
-    found = seen.found
-    shape = (len(seen.frame) - seen.data_bar, seen.frame.shape[1])
-    valid = None
-    if found.mask is not None and found.mask.max() == IGNORED:
-        valid = found.mask != IGNORED
-        if not valid.any():
-            raise InputError("all of its pixels are declared as ignored. Leave it out.")
+    picture, found = seen
+    shape, valid = picture.image.shape[:2], picture.valid
+    if valid is not None and not valid.any():
+        raise InputError("all of its pixels are declared as ignored. Leave it out.")
 
     tables = []
     totals: dict[str, dict[str, Any]] = {}
     for index, name in enumerate(classes):
-        if found.mask is not None:
-            mask = found.mask == index + 1
-            table = measure_particles(mask, valid=valid)
-            totals[name] = {"chords": count_interceptions(mask, valid)}
-        else:
-            assert found.boxes is not None and found.scores is not None
-            own = found.box_classes == index
-            table = {"score": found.scores[own], **measure_boxes(found.boxes[own], shape)}
-            totals[name] = {"covered_px": covered_pixels(found.boxes[own], shape)}
+        table, totals[name] = found.measure(index, shape, valid)
         count = len(table["weight"])
         names = {"specimen": field.specimen, "image": field.name, "class": name}
         labels = {key: np.full(count, text, object) for key, text in names.items()}
@@ -75,13 +60,13 @@ def measure_field(
         "width_px": shape[1],
         "height_px": shape[0],
         "measured_px": shape[0] * shape[1] if valid is None else int(np.count_nonzero(valid)),
-        "data_bar_rows": int(seen.data_bar),
+        "data_bar_rows": int(picture.bar_rows),
         "polarity": found.polarity or "",
         "unfamiliar": found.unfamiliar or "",
-        "overlay": f"overlays/{field.stem}.jpg",
+        "overlay": f"overlays/{stem}.jpg",
     }
     objects = with_micrometres(join_tables(tables), scale["pixel_size_um"] or np.nan)
-    pictures = draw_pictures(seen.frame, seen.data_bar, found.mask, found.boxes, found.box_classes)
+    pictures = draw_pictures(picture, found)
     return Record(facts, totals, objects, pictures)
 
 

@@ -1,7 +1,6 @@
 """One run, field by field, so that memory does not grow with their number."""
 
 import json
-import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -9,21 +8,21 @@ from pathlib import Path
 from typing import Any
 
 from mmmetallo import __version__
-from mmmetallo.analysis.fields import Field, list_fields, reason
 from mmmetallo.analysis.output import OutputFolder, Writers, is_output
 from mmmetallo.analysis.record import Record, load_pictures, measure_field
-from mmmetallo.analysis.scales import Scales
+from mmmetallo.analysis.report.page import write_page
+from mmmetallo.analysis.report.pictures import write_overlay
+from mmmetallo.analysis.report.tables import open_table, write_columns, write_rows
 from mmmetallo.analysis.settings import Settings
 from mmmetallo.analysis.sources import Observation, Source
 from mmmetallo.analysis.summary import MAX_LABELME_OBJECTS, Findings
 from mmmetallo.errors import InputError
 from mmmetallo.files import file_digest
-from mmmetallo.imaging import IMAGE_SUFFIXES, find_images, write_image
-from mmmetallo.labels import write_labelme
+from mmmetallo.imaging import IMAGE_SUFFIXES, Field, find_images, write_image
+from mmmetallo.imaging.listing import absolute, common_folder, list_fields, reason
+from mmmetallo.labels.formats.labelme_writer import write_labelme
 from mmmetallo.labels.names import natural_order
-from mmmetallo.report.page import write_page
-from mmmetallo.report.pictures import write_overlay
-from mmmetallo.report.tables import open_table, write_columns, write_rows
+from mmmetallo.tasks import TASKS
 
 
 @dataclass(frozen=True)
@@ -41,16 +40,18 @@ def run_analysis(
     settings: Settings,
     progress: Callable[[list[Field]], Iterable[Field]] = iter,
 ) -> Outcome:
-    inputs = [Path(os.path.abspath(path)) for path in inputs]  # noqa: PTH100  (keeps link names)
+    inputs = absolute(inputs)
     fields, failed = _find_fields(inputs)
-    scales = Scales(settings.pixel_size, fields)
+    settings.apply_to(fields)
     method = source.prepare(fields)
-    settings.check_classes(method["classes"], boxes=method["task"] == "detection")
+    settings.check_classes(method["classes"], TASKS[method["task"]].has_outlines)
     folder = OutputFolder(out)
     findings = Findings(method, settings, failed)
-    measurer = _Measurer(source, method, settings, scales, folder)
+    measurer = _Measurer(source, method, settings, folder)
     records: dict[str, Path] = {}
-    with folder.writing(fields, [*inputs, scales.table] if scales.table else inputs) as paths:
+    with folder.writing(
+        fields, [*inputs, settings.scale_table] if settings.scale_table else inputs
+    ) as paths:
         with open_table(paths["particles.csv"]) as particles:
             for field in progress(fields):
                 try:
@@ -84,7 +85,9 @@ def _find_fields(inputs: Sequence[Path]) -> tuple[list[Field], dict[str, str]]:
             f"{', '.join(map(str, inputs))}: no images found ({' '.join(IMAGE_SUFFIXES)})."
             " An earlier run's masks are read only if you name their folder."
         )
-    return list_fields(sorted(images, key=lambda path: natural_order(path.as_posix())), inputs)
+    return list_fields(
+        sorted(images, key=lambda path: natural_order(path.as_posix())), common_folder(inputs)
+    )
 
 
 class _Measurer:
@@ -95,10 +98,9 @@ class _Measurer:
         source: Source,
         method: dict[str, Any],
         settings: Settings,
-        scales: Scales,
         folder: OutputFolder,
     ) -> None:
-        self.source, self.settings, self.scales, self.folder = source, settings, scales, folder
+        self.source, self.settings, self.folder = source, settings, folder
         self.classes = method["classes"]
         # Banding, grain size and nodularity are worked out afresh from the records at every run.
         self.recipe = json.dumps([__version__, method, settings.data_bar])
@@ -106,11 +108,11 @@ class _Measurer:
         self.reused = 0
 
     def record(self, field: Field) -> Record:
-        scale, overrules = self.scales.of(field)
+        scale, stem = field.scale(), self.folder.stems[field]
         scale_facts = {
             "pixel_size_um": scale.um_per_px if scale else None,
             "scale_origin": scale.origin if scale else "",
-            "scale_overrules_file": overrules,
+            "scale_overrules_file": field.overrules_own_scale(),
         }
         made_from = {
             "path": str(field.path),
@@ -122,8 +124,8 @@ class _Measurer:
         if record := self.folder.reuse(field, made_from):
             self.reused += 1
             return record
-        seen = self.source.observe(field, self.settings.data_bar)
-        record = measure_field(field, seen, self.classes, scale_facts)
+        seen = self.source.observe(field)
+        record = measure_field(field, stem, seen, self.classes, scale_facts)
         writers: Writers = {
             record.facts["overlay"]: partial(write_overlay, record.pictures, record.facts)
         }
@@ -133,23 +135,20 @@ class _Measurer:
         return record
 
     def _label_writers(self, field: Field, seen: Observation, objects: int) -> Writers:
-        writers: Writers = {}
-        found, image_path = seen.found, field.path
-        if found.mask is not None:
-            writers[f"masks/{field.stem}.png"] = partial(write_image, image=found.mask)
+        stem, image_path = self.folder.stems[field], field.path
+        writers: Writers = {
+            name.format(stem): partial(write_image, image=image)
+            for name, image in seen.found.label_images(seen.picture.valid).items()
+        }
         if objects > MAX_LABELME_OBJECTS:
             return writers
-        if field.paged:  # LabelMe opens only a file's first page
-            writers[f"labelme/{field.stem}.png"] = partial(write_image, image=seen.frame)
-            image_path = self.folder.root.absolute() / f"labelme/{field.stem}.png"
-        writers[f"labelme/{field.stem}.json"] = partial(
+        if field.pages > 1:  # LabelMe opens only a file's first page
+            writers[f"labelme/{stem}.png"] = partial(write_image, image=seen.picture.frame)
+            image_path = self.folder.root.absolute() / f"labelme/{stem}.png"
+        writers[f"labelme/{stem}.json"] = partial(
             write_labelme,
             image_path=image_path,
-            size=seen.frame.shape[:2],
-            classes=self.classes,
-            mask=found.mask,
-            boxes=found.boxes,
-            box_classes=found.box_classes,
-            scores=found.scores,
+            size=seen.picture.frame.shape[:2],
+            shapes=seen.found.shapes(self.classes),
         )
         return writers

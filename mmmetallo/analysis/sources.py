@@ -1,22 +1,19 @@
-"""Where a field's mask or boxes come from: a model, or the user's own mask files."""
+"""Where a field's result comes from: a model, or the user's own mask files."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-import numpy as np
-
-from mmmetallo.analysis.fields import Field
 from mmmetallo.errors import InputError
-from mmmetallo.imaging import data_bar_rows, read_image
-from mmmetallo.inference import Prediction, load_model
+from mmmetallo.imaging import Field, Picture
+from mmmetallo.inference import load_model
 from mmmetallo.inference.model import Particles
+from mmmetallo.tasks import TASKS, Result
 
 
 class Observation(NamedTuple):
-    frame: np.ndarray  # the whole image
-    data_bar: int
-    found: Prediction  # in the rows above the data bar
+    picture: Picture
+    found: Result
 
 
 class Source(Protocol):
@@ -26,7 +23,7 @@ class Source(Protocol):
     def prepare(self, fields: Sequence[Field]) -> dict[str, Any]:
         """Describe the source in full: a field is measured again if any of this changes."""
 
-    def observe(self, field: Field, data_bar: int | None) -> Observation: ...
+    def observe(self, field: Field) -> Observation: ...
 
 
 class ModelSource:
@@ -51,19 +48,13 @@ class ModelSource:
             "licence": card.licence,
             "preprocessing": card.preprocessing,
             "input_scale": card.input_scale,
-            "score_threshold": card.score_threshold if card.task == "detection" else None,
+            "score_threshold": None if TASKS[card.task].has_outlines else card.score_threshold,
             "particles": self.particles,
             **specks,
         }
 
-    def observe(self, field: Field, data_bar: int | None) -> Observation:
-        frame = read_image(field.path, field.page)
-        rows = data_bar_rows(field.path, frame, field.page) if data_bar is None else data_bar
-        found = self.model.predict(above_data_bar(frame, rows), self.particles)
-        return Observation(frame, rows, found)
-
-
-def above_data_bar(frame: np.ndarray, rows: int) -> np.ndarray:
-    if rows >= len(frame):
-        raise InputError(f"a data bar of {rows} rows leaves none of its {len(frame)}. Give fewer.")
-    return frame[: len(frame) - rows]
+    def observe(self, field: Field) -> Observation:
+        picture = field.read()
+        return Observation(
+            picture, self.model.predict(picture.image, self.particles, picture.valid)
+        )

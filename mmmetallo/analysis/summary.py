@@ -14,8 +14,8 @@ import numpy as np
 from mmmetallo import __version__
 from mmmetallo.analysis.record import Record
 from mmmetallo.analysis.settings import Settings
-from mmmetallo.measure.summary import summarise
 from mmmetallo.measure.tally import Tally
+from mmmetallo.tasks import TASKS
 
 FORMAT_VERSION = 1
 MAX_LABELME_OBJECTS = 20_000  # far past what anyone corrects by hand
@@ -26,6 +26,7 @@ _ONLY_OVER_FIELDS = ("_ci95", "relative_accuracy_percent", "fields_needed")
 class Findings:
     def __init__(self, method: dict[str, Any], settings: Settings, failed: dict[str, str]) -> None:
         self.method, self.settings, self.failed = method, settings, failed
+        self.task = TASKS[method["task"]]
         self.fields: list[dict[str, Any]] = []
         self.field_rows: list[dict[str, Any]] = []
         self.tallies: dict[tuple[str, str], list[Tally]] = defaultdict(list)  # by specimen, class
@@ -39,7 +40,7 @@ class Findings:
             self._corrected.append(facts["image"])
         if self.method["model"] and len(record.objects["class"]) > MAX_LABELME_OBJECTS:
             self._crowded.append(facts["image"])
-        for name, tally in record.tallies().items():
+        for name, tally in record.tallies(self.task).items():
             self.tallies[facts["specimen"], name].append(tally)
             row = {"specimen": facts["specimen"], "image": facts["image"], "class": name}
             row |= {"area_fraction": None, "count": None, "pixel_size_um": None, "unfamiliar": ""}
@@ -86,7 +87,7 @@ class Findings:
         }
 
     def _figures(self, tallies: Sequence[Tally], name: str) -> dict[str, Any]:
-        figures = summarise(tallies, **self.settings.asked_of(name))
+        figures = self.task.summarise(tallies, self.settings.asked_of(name))
         return {
             key: None if isinstance(value, float) and math.isnan(value) else value
             for key, value in figures.items()

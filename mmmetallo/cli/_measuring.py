@@ -34,15 +34,15 @@ def add_arguments(parser: argparse.ArgumentParser, inputs: str) -> None:
 
 
 def run(args: argparse.Namespace, source: "Source") -> int:
+    from mmmetallo.analysis.report.terminal import result_lines
     from mmmetallo.analysis.run import run_analysis
     from mmmetallo.analysis.settings import Settings
-    from mmmetallo.report.terminal import describe
 
     settings = Settings(**{field.name: getattr(args, field.name) for field in fields(Settings)})
     outcome = run_analysis(args.inputs, args.out, source, settings, _with_progress)
     if outcome.reused:
         print(f"Reused {outcome.reused} of {len(outcome.records)} fields, which are unchanged.")
-    print(*describe(outcome.summary), f"Report: {args.out / 'report.html'}", sep="\n")
+    print(*result_lines(outcome.summary), f"Report: {args.out / 'report.html'}", sep="\n")
     return 1 if outcome.summary["failed"] else 0
 
 

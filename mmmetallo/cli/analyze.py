@@ -3,14 +3,15 @@
 import argparse
 
 from mmmetallo.cli import _measuring
+from mmmetallo.ready import DEFAULT, READY
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     _measuring.add_arguments(parser, "IMAGE_OR_FOLDER")
     parser.add_argument(
         "--model",
-        default="carbides",
-        help="carbides (the default), threshold, a training run's folder or a model file",
+        default=DEFAULT,
+        help=f"{', '.join(READY)}, a training run's folder or a model file (default: {DEFAULT})",
     )
     parser.add_argument(
         "--particles",

@@ -22,18 +22,25 @@ def run(args: argparse.Namespace) -> int:
 
     from tqdm import tqdm
 
-    from mmmetallo.labels import label_statistics, read_labelled, review, split_samples
+    from mmmetallo.imaging import write_image
+    from mmmetallo.imaging.draw import hatch
+    from mmmetallo.labels import checking, label_statistics, read_labelled, split_samples
+    from mmmetallo.tasks import task_for
 
     labelled = read_labelled(args.data, args.declaration)
     samples = tqdm(labelled.samples, "Reading", leave=False, disable=None)
     statistics = label_statistics(samples, labelled.classes)
     splits = split_samples(replace(labelled, samples=statistics.samples))
     problems = labelled.problems + statistics.problems
-    problems += review.balance_problems(labelled, statistics, splits)
-    print(*review.summary_lines(labelled, statistics, splits), sep="\n")
-    print(*review.problem_lines(problems), sep="\n")
+    problems += checking.balance_problems(labelled, statistics, splits)
+    print(*checking.summary_lines(labelled, statistics, splits), sep="\n")
+    print(*checking.problem_lines(problems), sep="\n")
     if args.draw:
         for sample in tqdm(statistics.samples, "Drawing", leave=False, disable=None):
-            review.draw_labels(sample, labelled.kind, args.draw)
+            picture = task_for(labelled.kind).of_labels(sample).draw(sample.read_image())
+            # Such a name is never read as an image or a mask.
+            write_image(
+                args.draw / f"{sample.name}.overlay.png", hatch(picture, sample.read_valid())
+            )
         print(f"Drew {len(statistics.samples)} images into {args.draw}.")
     return int(any(problem.fatal for problem in problems))

@@ -20,10 +20,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     require_stack("Training")
     from mmmetallo.analysis import analyze
+    from mmmetallo.evaluation import score_lines
     from mmmetallo.labels import read_labelled, split_samples
-    from mmmetallo.scoring import describe
     from mmmetallo.synth import write_dataset
-    from mmmetallo.training import train
+    from mmmetallo.training.run import train
 
     folder = next(path for n in count(1) if not (path := args.out / f"run-{n}").exists())
     for network, (kind, images, share) in NETWORKS.items():
@@ -31,8 +31,9 @@ def run(args: argparse.Namespace) -> int:
         data, trained = folder / kind, folder / network
         write_dataset(kind, data, count=images)
         minutes = args.minutes * share
-        print(describe(train(data, trained, model=network, minutes=minutes, options=FROM_SCRATCH)))
-        unseen = [sample.image_path for sample in split_samples(read_labelled(data))["test"]]
+        scores = train(data, trained, model=network, minutes=minutes, options=FROM_SCRATCH)
+        print(*score_lines(scores), sep="\n")
+        unseen = [sample.field.path for sample in split_samples(read_labelled(data))["test"]]
         analyze(unseen, folder / f"{network}-report", model=trained)
     print("\nAll of these figures are from generated images. Open the reports:")
     for network in NETWORKS:

@@ -4,10 +4,11 @@ import argparse
 from pathlib import Path
 
 from mmmetallo.cli import _labelled
+from mmmetallo.ready import READY
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="RUN", help="a run, a model file, carbides or threshold")
+    parser.add_argument("model", metavar="RUN", help=f"a run, a model file, {', '.join(READY)}")
     _labelled.add_arguments(parser)
     parser.add_argument("--out", type=Path, metavar="FILE.json", help="also write the scores here")
     parser.add_argument(
@@ -18,7 +19,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from mmmetallo.scoring import describe, evaluate
+    from mmmetallo.evaluation import evaluate, score_lines
 
-    print(describe(evaluate(args.model, args.data, args.declaration, args.split, args.out)))
+    scores = evaluate(args.model, args.data, args.declaration, args.split, args.out)
+    print(*score_lines(scores), sep="\n")
     return 0

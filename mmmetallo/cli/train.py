@@ -23,9 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--minutes", type=float, default=10, metavar="N", help="for the whole command (default: 10)"
     )
-    parser.add_argument(
-        "--resume", action="store_true", help="finish RUN if it was interrupted; runs its config.py"
-    )
+    parser.add_argument("--resume", action="store_true", help="finish RUN if it was interrupted")
     parser.add_argument(
         "--cfg-options",
         nargs="+",
@@ -38,8 +36,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     started = time.monotonic()
     require_stack("Training")
-    from mmmetallo.scoring import describe
-    from mmmetallo.training import train
+    from mmmetallo.evaluation import score_lines
+    from mmmetallo.training.run import train
 
     scores = train(
         args.data,
@@ -51,6 +49,7 @@ def run(args: argparse.Namespace) -> int:
         resume=args.resume,
         started=started,
     )
-    print(f"\n{describe(scores)}\n\nCurves, overlays and the model are in {args.out}. Next:")
+    print("", *score_lines(scores), sep="\n")
+    print(f"\nCurves, overlays and the model are in {args.out}. Next:")
     print(f'  mmmetallo analyze FOLDER --model "{args.out}" --out DIR')
     return 0

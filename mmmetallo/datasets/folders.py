@@ -10,7 +10,7 @@ from mmengine.dataset import BaseDataset
 from mmmetallo.errors import InputError
 from mmmetallo.imaging.draw import IGNORED, class_colours
 from mmmetallo.labels import LabelledSet, Sample, read_labelled, split_samples
-from mmmetallo.labels.grouping import names_by_alias, names_matching
+from mmmetallo.labels.discovery.grouping import names_by_alias, names_matching
 from mmmetallo.registry import DATASETS
 
 
@@ -67,7 +67,7 @@ class LabelledFolder(BaseDataset):
         colours = class_colours(len(self._metainfo["classes"])).tolist()
         self._metainfo.setdefault("palette", [tuple(colour) for colour in colours])
         return [
-            {"img_id": index, "img_path": str(sample.image_path), **self._describe(sample)}
+            {"img_id": index, "img_path": str(sample.field.path), **self._describe(sample)}
             for index, sample in enumerate(self.samples)
         ]
 
@@ -85,14 +85,14 @@ class LabelledFolder(BaseDataset):
 
     def _find(self, split: str, samples: list[Sample]) -> list[Sample]:
         patterns, names = self.named[split], set()
-        by_alias = names_by_alias(sample.name for sample in samples)
+        by_alias = names_by_alias(sample.field.file for sample in samples)
         for pattern in [patterns] if isinstance(patterns, str) else patterns:
             if not (matched := names_matching(str(pattern), by_alias)):
                 raise InputError(
                     f"{pattern!r} under `{split}` matches no labelled image of {self.data_root}."
                 )
             names.update(matched)
-        return [sample for sample in samples if sample.name in names]
+        return [sample for sample in samples if sample.field.file in names]
 
     def prepare_data(self, index: int) -> Any:
         info = self.get_data_info(index)

@@ -9,7 +9,7 @@ from mmcv.transforms import BaseTransform
 from mmmetallo.errors import InputError
 from mmmetallo.imaging.cache import apply_chain_cached
 from mmmetallo.imaging.chain import Step, apply_chain, complete_step
-from mmmetallo.imaging.tiles import as_dtype
+from mmmetallo.imaging.halos import as_dtype
 from mmmetallo.registry import TRANSFORMS
 
 

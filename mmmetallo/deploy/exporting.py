@@ -9,20 +9,21 @@ from typing import Any, NamedTuple
 import numpy as np
 from onnx import ModelProto
 
-from mmmetallo.deploy.cards import card_of
-from mmmetallo.deploy.graphs import TileGraph
 from mmmetallo.deploy.int8 import quantise
 from mmmetallo.deploy.onnx_graph import halve_weights, seal, trace
-from mmmetallo.deploy.runs import load_run
-from mmmetallo.deploy.torch_model import TorchNetwork
 from mmmetallo.errors import InputError
 from mmmetallo.files import atomic_path
-from mmmetallo.imaging import data_bar_rows, find_images, read_image
+from mmmetallo.imaging import Field, find_images
+from mmmetallo.imaging.tiling import sample_of
 from mmmetallo.inference.familiarity import fit_reference
-from mmmetallo.inference.model import Network
 from mmmetallo.inference.onnx_file import CARD_KEY, OnnxNetwork
-from mmmetallo.inference.tiling import sample_of
+from mmmetallo.sampling import evenly
 from mmmetallo.synth import generate_carbides
+from mmmetallo.tasks import Masks
+from mmmetallo.tasks.result import Network
+from mmmetallo.trained.cards import card_of
+from mmmetallo.trained.graph import TileGraph, TorchNetwork
+from mmmetallo.trained.loading import load_trained
 
 CHECK_SIZES = ((17, 17), (128, 96), (203, 261))  # none is the size that was traced
 TOLERANCE, HALF_TOLERANCE = 2e-3, 5e-2  # of each output's largest value
@@ -63,20 +64,20 @@ def export(
     examples = find_images(map(Path, images))
     if images and not examples:
         raise InputError(f"There are no images in {images[0]}. Name the training images.")
-    trained = load_run(Path(run), Path(config) if config else None)
-    if int8 and not (examples and trained.is_segmentor):
+    trained = load_trained(Path(run), Path(config) if config else None)
+    if int8 and not (examples and trained.recipe.task is Masks):
         raise InputError("--int8 is for segmentors, and needs --images to prove it on.")
     card = card_of(trained, examples, **card_fields)
     model, difference = _checked_trace(TileGraph(trained), half, run)
 
     int8_iou = None
     if int8:
-        fields = [sample_of(_read_field(path)) for path in _spread(examples, INT8_IMAGES)]
+        fields = [sample_of(_read_image(path)) for path in evenly(examples, INT8_IMAGES)]
         model, int8_iou = quantise(model, replace(card, flips=()), fields)
     if half:
         model = halve_weights(model)
-    if chosen := _spread(examples, REFERENCE_IMAGES):
-        reference = fit_reference(map(_read_field, chosen), REFERENCE_VIEWS // len(chosen))
+    if chosen := evenly(examples, REFERENCE_IMAGES):
+        reference = fit_reference(map(_read_image, chosen), REFERENCE_VIEWS // len(chosen))
         card = replace(card, familiarity=reference)
     with atomic_path(out) as partial:
         partial.write_bytes(seal(model, card))
@@ -85,7 +86,7 @@ def export(
 
 def _checked_trace(graph: TileGraph, half: bool, run: str | Path) -> tuple[ModelProto, float]:
     use_torch = "Give the run itself to `analyze --model`, which runs it through torch."
-    if not graph.is_traceable:
+    if not graph.recipe.is_exportable(graph.model):
         raise InputError(f"{run} is a stock detector, which cannot be exported. {use_torch}")
     try:
         model = trace(graph)
@@ -100,13 +101,8 @@ def _checked_trace(graph: TileGraph, half: bool, run: str | Path) -> tuple[Model
     return model, difference
 
 
-def _spread(paths: list[Path], most: int) -> list[Path]:
-    return paths[:: max(1, -(-len(paths) // most))]
-
-
-def _read_field(path: Path) -> np.ndarray:
-    image = read_image(path)
-    return image[: len(image) - data_bar_rows(path, image)]
+def _read_image(path: Path) -> np.ndarray:
+    return Field(path, path.name).read().image
 
 
 def _largest_difference(exported: Network, original: Network) -> float:

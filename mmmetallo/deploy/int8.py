@@ -14,10 +14,10 @@ from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_
 
 from mmmetallo.deploy.conditioning import condition
 from mmmetallo.errors import InputError
-from mmmetallo.inference.card import ModelCard
-from mmmetallo.inference.model import Network
 from mmmetallo.inference.onnx_file import OnnxNetwork
 from mmmetallo.inference.tiled_model import TiledModel
+from mmmetallo.tasks import Masks, ModelCard
+from mmmetallo.tasks.result import Network
 
 WIDTHS = (16, 64, 256)  # what counts as wide, in channels: tried in turn
 LEAST_IOU = 0.99
@@ -69,8 +69,8 @@ def quantise(
 
 
 def _masks(network: Network, card: ModelCard, images: Sequence[np.ndarray]) -> np.ndarray:
-    model = TiledModel(network, card, "", "")
-    return np.concatenate([np.asarray(model.predict(image).mask).ravel() for image in images])
+    found = map(TiledModel(network, card, "", "").predict, images)
+    return np.concatenate([each.mask.ravel() for each in found if isinstance(each, Masks)])
 
 
 def _wide_nodes(model: onnx.ModelProto, width: int) -> list[str]:

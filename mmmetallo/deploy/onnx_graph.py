@@ -15,9 +15,9 @@ from onnx import helper, numpy_helper
 from torch import Tensor
 from torch.nn import functional as F
 
-from mmmetallo.deploy.graphs import TileGraph
-from mmmetallo.inference.card import ModelCard
 from mmmetallo.inference.onnx_file import CARD_KEY, CHECKSUM_KEY, CHECKSUM_LENGTH, checksum
+from mmmetallo.tasks.card import ModelCard
+from mmmetallo.trained.graph import TileGraph
 
 OPSET = 17
 SMALLEST_HALVED = 256  # biases and constants keep their precision

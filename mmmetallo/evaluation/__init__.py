@@ -1,6 +1,4 @@
-"""Metrics for mmengine's evaluators: thin wrappers over `mmmetallo.measure`."""
+"""Scoring a model against labels. Free of torch, but for mmengine's wrappers in `metrics`."""
 
-from mmmetallo.evaluation.boxes import BoxDiceMetric
-from mmmetallo.evaluation.masks import ClassDiceMetric, RoCMetric
-
-__all__ = ["BoxDiceMetric", "ClassDiceMetric", "RoCMetric"]
+from mmmetallo.evaluation.evaluating import evaluate
+from mmmetallo.evaluation.text import score_lines

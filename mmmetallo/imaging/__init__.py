@@ -2,6 +2,7 @@
 
 from mmmetallo.imaging.chain import CHAINS, apply_chain
 from mmmetallo.imaging.data_bar import data_bar_rows
+from mmmetallo.imaging.field import Field, Picture
 from mmmetallo.imaging.filters import morphology, sauvola, sharpen
 from mmmetallo.imaging.finding import IMAGE_SUFFIXES, find_images, is_litter, is_vacant
 from mmmetallo.imaging.lengths import parse_length
@@ -17,28 +18,3 @@ from mmmetallo.imaging.robust_pca import prpca
 from mmmetallo.imaging.scale import Scale, read_scale
 from mmmetallo.imaging.scale_table import read_scale_table
 from mmmetallo.imaging.stored import MAX_PIXELS
-
-__all__ = [
-    "CHAINS",
-    "IMAGE_SUFFIXES",
-    "MAX_PIXELS",
-    "Scale",
-    "apply_chain",
-    "count_fields",
-    "data_bar_rows",
-    "find_images",
-    "image_size",
-    "is_litter",
-    "is_vacant",
-    "morphology",
-    "parse_length",
-    "prpca",
-    "read_image",
-    "read_raw",
-    "read_scale",
-    "read_scale_table",
-    "sauvola",
-    "sharpen",
-    "to_grey",
-    "write_image",
-]

@@ -1,8 +1,8 @@
 """Applying a chain to a user's images, with a picture of its stages for each."""
 
 import json
-import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -10,12 +10,11 @@ import numpy as np
 from tqdm import tqdm
 
 from mmmetallo.errors import InputError
-from mmmetallo.files import fold, staged_folder, write_text
+from mmmetallo.files import staged_folder, write_text
 from mmmetallo.imaging.chain import CHAINS, STAGES, Step, apply_chain, complete_step
-from mmmetallo.imaging.data_bar import data_bar_rows
 from mmmetallo.imaging.finding import find_images, is_vacant
-from mmmetallo.imaging.reading import count_fields, read_image, write_image
-from mmmetallo.imaging.scale import read_scale
+from mmmetallo.imaging.listing import absolute, common_folder, list_fields, output_stems, reason
+from mmmetallo.imaging.reading import write_image
 from mmmetallo.imaging.scale_table import write_scale_table
 
 _PANEL, _CAPTION, _GUTTER = 512, 28, 6  # pixels
@@ -51,6 +50,7 @@ def preprocess_files(
     inputs: Sequence[Path], out: Path, steps: list[Step], bar_rows: int | None = None
 ) -> tuple[int, list[str]]:
     """Fill the new folder `out`. Returns the number of fields written, and the failures."""
+    inputs = absolute(inputs)
     paths = find_images(inputs)
     if not paths:
         raise InputError(
@@ -60,34 +60,22 @@ def preprocess_files(
         raise InputError(
             f"{out} is not empty. Choose a new folder, so that nothing is overwritten."
         )
-    with staged_folder(out) as staging:
-        return _fill(staging, paths, _common_folder(inputs), steps, bar_rows)
-
-
-def _fill(
-    out: Path, paths: list[Path], root: Path | None, steps: list[Step], bar_rows: int | None
-) -> tuple[int, list[str]]:
-    taken: set[str] = set()
+    fields, failed = list_fields(paths, common_folder(inputs))
     sizes: dict[str, float | None] = {}
-    failures = []
-    for path in tqdm(paths, unit="image", disable=None):
-        try:
-            fields = count_fields(path)
-            for field in range(fields):
-                relative = _absolute(path).relative_to(root) if root else Path(path.name)
-                stem = relative.with_suffix("").as_posix() + f"_field{field + 1}" * (fields > 1)
-                name = _unused_name(stem, taken)
-                scale = read_scale(path, field)
-                result, figure = run_stages(_read_picture(path, field, bar_rows), steps)
-                write_image(out / "images" / f"{name}.png", result)
-                write_image(out / "stages" / f"{name}.png", figure)
-                sizes[f"{name}.png"] = scale.um_per_px if scale else None
-        except InputError as error:
-            failures.append(str(error))
-    write_scale_table(out, sizes)
-    if sizes:
-        write_text(out / "chain.json", json.dumps(steps, indent=2) + "\n")
-    return len(sizes), failures
+    with staged_folder(out) as staging:
+        for field, stem in tqdm(output_stems(fields).items(), unit="field", disable=None):
+            try:
+                size = field.um_per_px()
+                result, figure = run_stages(replace(field, bar_rows=bar_rows).read().image, steps)
+                write_image(staging / "images" / f"{stem}.png", result)
+                write_image(staging / "stages" / f"{stem}.png", figure)
+                sizes[f"{stem}.png"] = size
+            except InputError as error:
+                failed[field.name] = reason(error, field.path)
+        write_scale_table(staging, sizes)
+        if sizes:
+            write_text(staging / "chain.json", json.dumps(steps, indent=2) + "\n")
+    return len(sizes), [f"{name}: {cause}" for name, cause in failed.items()]
 
 
 def run_stages(image: np.ndarray, steps: list[Step]) -> tuple[np.ndarray, np.ndarray]:
@@ -109,33 +97,3 @@ def _panel(image: np.ndarray, caption: str) -> np.ndarray:
     return cv2.putText(
         panel, caption, (2, 19), cv2.FONT_HERSHEY_SIMPLEX, 0.6, (0, 0, 0), 1, cv2.LINE_AA
     )
-
-
-def _read_picture(path: Path, field: int, bar_rows: int | None) -> np.ndarray:
-    image = read_image(path, field)
-    rows = data_bar_rows(path, image, field) if bar_rows is None else bar_rows
-    if not 0 <= rows < len(image):
-        raise InputError(f"{path}: cannot drop {rows} of its {len(image)} rows. Check --data-bar.")
-    return image[: len(image) - rows]
-
-
-def _absolute(path: Path) -> Path:
-    return Path(os.path.abspath(path))  # noqa: PTH100  `resolve` would follow links out of the root
-
-
-def _common_folder(inputs: Sequence[Path]) -> Path | None:
-    try:
-        folders = [_absolute(path if path.is_dir() else path.parent) for path in inputs]
-        return Path(os.path.commonpath(folders))
-    except ValueError:  # on several drives
-        return None
-
-
-def _unused_name(stem: str, taken: set[str]) -> str:
-    """`a.png` beside `a.tif` or `A.png` must not share an output, on any file system."""
-    name, number = stem, 1
-    while (key := fold(name)) in taken:
-        number += 1
-        name = f"{stem}_{number}"
-    taken.add(key)
-    return name

@@ -17,8 +17,8 @@ def class_colours(count: int) -> np.ndarray:
 
 
 def draw_mask(image: np.ndarray, mask: np.ndarray) -> np.ndarray:
-    """An RGB copy with each class tinted and outlined, and ignored pixels hatched."""
-    picture = _rgb_copy(image)
+    """An RGB copy with each class tinted and outlined."""
+    picture = rgb_copy(image)
     table = np.zeros((256, 1, 3), np.uint8)
     table[1:IGNORED, 0] = class_colours(IGNORED - 1)
     colours = cv2.LUT(cv2.merge([mask] * 3), table)
@@ -27,16 +27,13 @@ def draw_mask(image: np.ndarray, mask: np.ndarray) -> np.ndarray:
     cv2.copyTo(tinted, labelled, picture)
     cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
     solid = cv2.morphologyEx(mask, cv2.MORPH_GRADIENT, cross) != 0
-    for offset in range(_HATCH_PERIOD):
-        diagonal = np.s_[offset::_HATCH_PERIOD, offset::_HATCH_PERIOD]
-        solid[diagonal] |= mask[diagonal] == IGNORED
     cv2.copyTo(colours, labelled & solid, picture)
     return picture
 
 
 def draw_boxes(image: np.ndarray, boxes: np.ndarray, classes: np.ndarray) -> np.ndarray:
     """An RGB copy with each (x1, y1, x2, y2) box outlined in the colour of its class index."""
-    picture = _rgb_copy(image)
+    picture = rgb_copy(image)
     colours = class_colours(int(np.max(classes, initial=0)) + 1).tolist()
     thickness = 1 + max(image.shape[:2]) // 1000
     for (x1, y1, x2, y2), index in zip(np.rint(boxes).astype(int).tolist(), classes, strict=True):
@@ -44,5 +41,15 @@ def draw_boxes(image: np.ndarray, boxes: np.ndarray, classes: np.ndarray) -> np.
     return picture
 
 
-def _rgb_copy(image: np.ndarray) -> np.ndarray:
+def hatch(picture: np.ndarray, valid: np.ndarray | None) -> np.ndarray:
+    """Fade and hatch what is not valid, in place. Faded, even black shows the hatching."""
+    if valid is not None:
+        picture[~valid] = picture[~valid] // 2 + 112
+        for offset in range(_HATCH_PERIOD):
+            line = np.s_[offset::_HATCH_PERIOD, offset::_HATCH_PERIOD]
+            picture[line][~valid[line]] = 0
+    return picture
+
+
+def rgb_copy(image: np.ndarray) -> np.ndarray:
     return cv2.cvtColor(image, cv2.COLOR_GRAY2RGB) if image.ndim == 2 else image.copy()

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from mmmetallo.errors import InputError
-from mmmetallo.imaging.tiles import check_grey, filter_tiles, white_level, without_halo
+from mmmetallo.imaging.halos import check_grey, filter_tiles, white_level, without_halo
 
 _BUTTERWORTH_ORDER = 4
 

@@ -28,20 +28,20 @@ _LENGTH = re.compile(
 )
 
 
-def fold(text: str) -> str:
+def plain_text(text: str) -> str:
     """Lower case, plain spaces, and u for either micro sign."""
     return unicodedata.normalize("NFKC", text).lower().replace("μ", "u").strip()
 
 
 def micrometres_in(unit: str) -> float | None:
     """The length of a unit in micrometres, or None if it is not a metric length."""
-    unit = fold(unit)
+    unit = plain_text(unit)
     return _MICROMETRES.get(unit.removesuffix("s") if len(unit) > 3 else unit)
 
 
 def parse_length(text: str, unit: str = "") -> float:
     """Micrometres in a positive length such as "39 nm" or "0,039um". `unit` serves bare numbers."""
-    match = _LENGTH.fullmatch(fold(text))
+    match = _LENGTH.fullmatch(plain_text(text))
     if not match:
         raise InputError(f"{text!r} is not a length. Write it like 39nm or 0.039um.")
     number, own_unit = match.groups()

@@ -7,8 +7,8 @@ import numpy as np
 
 from mmmetallo.errors import InputError
 from mmmetallo.imaging.depth import value_range
+from mmmetallo.imaging.halos import as_dtype, check_grey, filter_tiles, white_level, without_halo
 from mmmetallo.imaging.impulses import REACH, has_impulse_noise, suspect_impulses
-from mmmetallo.imaging.tiles import as_dtype, check_grey, filter_tiles, white_level, without_halo
 
 MAX_EQ13_PIXELS = 2048**2
 _PATCH = 64

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from mmmetallo.errors import InputError
 from mmmetallo.files import write_text
-from mmmetallo.imaging.lengths import fold, micrometres_in, parse_length
+from mmmetallo.imaging.lengths import micrometres_in, parse_length, plain_text
 
 SCALE_TABLE = "pixel_size.csv"  # the name by which a folder's table is found
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
@@ -80,7 +80,7 @@ def _rows(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str
 
 
 def _find_columns(path: Path, row: list[str]) -> _Columns | None:
-    titles = [" ".join(re.findall(r"[^\W_]+", fold(cell))) for cell in row]
+    titles = [" ".join(re.findall(r"[^\W_]+", plain_text(cell))) for cell in row]
     name = next((titles.index(title) for title in _NAME_TITLES if title in titles), None)
     sizes = [
         (index, match[1])

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from mmmetallo.imaging import to_grey
-from mmmetallo.inference.tiling import rescale, sample_of
+from mmmetallo.imaging.tiling import rescale, sample_of
 
 # How an image with less and with more of each trait is described.
 TRAITS = (

@@ -5,35 +5,41 @@ from pathlib import Path
 from mmmetallo.errors import InputError
 from mmmetallo.inference.model import Model
 from mmmetallo.inference.threshold import ThresholdModel
+from mmmetallo.inference.tiled_model import TiledModel
+from mmmetallo.ready import READY
 from mmmetallo.stack import require_stack
-
-SHIPPED = Path(__file__).with_name("weights") / "carbides.onnx"
 
 
 def load_model(spec: str | Path) -> Model:
-    """Load "carbides", "threshold", an exported file, a run's folder or a checkpoint.
+    """Load a ready model by its name, an exported file, a run's folder or a checkpoint.
 
     No code that a model file, a checkpoint or a run's config holds is ever run.
     """
-    if spec == "threshold":
-        return ThresholdModel()
-    path = SHIPPED if spec == "carbides" else Path(spec).expanduser()
+    if isinstance(spec, str) and spec in READY:
+        file = READY[spec].file
+        return _load_exported(file, spec) if file else ThresholdModel()
+    path = Path(spec).expanduser()
     if not path.exists():
         raise InputError(
-            f"There is no model at {path}. Name carbides, threshold, an .onnx file, "
+            f"There is no model at {path}. Name {', '.join(READY)}, an .onnx file, "
             "a run's folder or a .pth checkpoint."
         )
-    name = path.stem if path == SHIPPED else path.resolve().name
+    name = path.resolve().name
     if (path / "model.onnx").is_file():
         path = path / "model.onnx"
     if path.is_file() and path.suffix.lower() not in (".pth", ".pt"):
-        from mmmetallo.inference.onnx_file import load_onnx
-
-        return load_onnx(path, name)
+        return _load_exported(path, name)
 
     require_stack(
         f"{path} is not an exported model, so it", "Or run `mmmetallo export` where it was trained."
     )
-    from mmmetallo.deploy import load_checkpoint_model
+    from mmmetallo.trained import open_checkpoint
 
-    return load_checkpoint_model(path)
+    network, card, sha256 = open_checkpoint(path)
+    return TiledModel(network, card, name, sha256)
+
+
+def _load_exported(path: Path, name: str) -> Model:
+    from mmmetallo.inference.onnx_file import load_onnx  # the threshold starts faster without it
+
+    return load_onnx(path, name)

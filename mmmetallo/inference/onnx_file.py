@@ -10,8 +10,9 @@ import numpy as np
 import onnxruntime
 
 from mmmetallo.errors import InputError
-from mmmetallo.inference.card import FORMAT_VERSION, ModelCard
 from mmmetallo.inference.tiled_model import TiledModel
+from mmmetallo.tasks import TASKS
+from mmmetallo.tasks.card import FORMAT_VERSION, ModelCard
 
 CARD_KEY = "mmmetallo.card"
 CHECKSUM_KEY = "mmmetallo.sha256"  # the file's last entry: the digest of all bytes before its value
@@ -80,4 +81,8 @@ def load_onnx(path: Path, name: str) -> TiledModel:
         card = ModelCard.from_fields(fields)
     except (TypeError, ValueError) as error:
         raise InputError(f"{path} has a faulty model card ({error}). Export it again.") from error
+    if card.task not in TASKS:
+        raise InputError(
+            f"{path} is a model for {card.task!r}, which is unknown. Upgrade mmmetallo."
+        )
     return TiledModel(network, card, name, hashlib.sha256(content).hexdigest())

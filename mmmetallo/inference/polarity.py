@@ -4,8 +4,9 @@ import cv2
 import numpy as np
 
 from mmmetallo.errors import InputError
-from mmmetallo.inference.model import Particles, Polarity
-from mmmetallo.inference.tiling import sample_of
+from mmmetallo.imaging.tiling import sample_of
+from mmmetallo.inference.model import Particles
+from mmmetallo.tasks.result import Polarity
 
 OCTAVES = 4
 CLEAR_CONVEXITY = 0.15

@@ -10,10 +10,11 @@ from numpy.polynomial.legendre import legvander
 
 from mmmetallo import __version__
 from mmmetallo.imaging import to_grey
-from mmmetallo.inference.card import ModelCard
-from mmmetallo.inference.model import Particles, Prediction
+from mmmetallo.imaging.tiling import sample_of
+from mmmetallo.inference.model import Particles
 from mmmetallo.inference.polarity import settle_polarity
-from mmmetallo.inference.tiling import sample_of
+from mmmetallo.tasks import Masks
+from mmmetallo.tasks.card import ModelCard
 
 FIT_POINTS = 160  # along each side
 LIGHT_DEGREE = 4
@@ -33,25 +34,28 @@ class ThresholdModel:
     name = "threshold"
     sha256 = hashlib.sha256(f"threshold {__version__}".encode()).hexdigest()
     card = ModelCard(
-        "segmentation",
+        Masks.task,
         ("particle",),
         description="Otsu's threshold on the denoised image, following uneven light.",
     )
 
-    def predict(self, image: np.ndarray, particles: Particles = "auto") -> Prediction:
+    def predict(
+        self, image: np.ndarray, particles: Particles = "auto", valid: np.ndarray | None = None
+    ) -> Masks:
         grey, noise = _denoise(to_grey(image))
         polarity = settle_polarity(grey, particles)
         if polarity == "dark":
             grey = 255 - grey
         split = min(_splits(grey), key=lambda split: split.cost, default=None)
         if split is None or (split.cost > 0 and split.spread < 1.5 * noise):
-            return Prediction(mask=np.zeros_like(grey), polarity=polarity)
+            return Masks(np.zeros_like(grey), polarity=polarity)
         threshold = cv2.resize(split.threshold.clip(0, 254).astype(np.uint8), grey.shape[::-1])
-        return Prediction(
+        found = Masks(
             mask=(grey > threshold).view(np.uint8),
             polarity=polarity,
             unfamiliar=INDISTINCT if split.cost > DISTINCT_COST else None,
         )
+        return found if valid is None else found.within(valid)
 
 
 def _denoise(grey: np.ndarray) -> tuple[np.ndarray, float]:

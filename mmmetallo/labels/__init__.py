@@ -1,25 +1,9 @@
 """A lab's LabelMe, COCO, Pascal VOC or mask labels, read as one kind of record. Free of torch."""
 
 from mmmetallo.labels.declaration import DECLARATION_NAME, write_declaration
+from mmmetallo.labels.discovery.reading import read_labelled, read_once
 from mmmetallo.labels.labelled_set import LabelledSet
-from mmmetallo.labels.labelme_writer import write_labelme
 from mmmetallo.labels.problems import Problem
-from mmmetallo.labels.reading import read_labelled, read_once
 from mmmetallo.labels.sample import Sample
 from mmmetallo.labels.splitting import split_samples
 from mmmetallo.labels.statistics import ClassStatistics, Statistics, label_statistics
-
-__all__ = [
-    "DECLARATION_NAME",
-    "ClassStatistics",
-    "LabelledSet",
-    "Problem",
-    "Sample",
-    "Statistics",
-    "label_statistics",
-    "read_labelled",
-    "read_once",
-    "split_samples",
-    "write_declaration",
-    "write_labelme",
-]

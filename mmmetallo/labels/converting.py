@@ -1,17 +1,18 @@
 """Writing a labelled set as masks or as COCO, for other tools."""
 
 import json
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from mmmetallo.files import fold, staged_folder, write_text
+from mmmetallo.files import staged_folder, write_text
 from mmmetallo.imaging import is_vacant, write_image
 from mmmetallo.imaging.draw import IGNORED
+from mmmetallo.imaging.listing import output_stems
 from mmmetallo.imaging.scale_table import write_scale_table
-from mmmetallo.labels.coco_writer import coco_annotations
 from mmmetallo.labels.declaration import DECLARATION_NAME, Declaration, write_declaration
-from mmmetallo.labels.grouping import without_layout
+from mmmetallo.labels.discovery.grouping import without_layout
+from mmmetallo.labels.formats.coco_writer import coco_annotations
 from mmmetallo.labels.labelled_set import LabelledSet
 from mmmetallo.labels.problems import LabelError
 from mmmetallo.labels.sample import Sample
@@ -41,23 +42,20 @@ def _write(labelled: LabelledSet, to: str, out: Path) -> None:
         _write_coco(files, labelled.classes, out / "annotations")
         declaration = replace(declaration, ignore_margin=labelled.declaration.ignore_margin)
     write_declaration(declaration.path, declaration)
-    write_scale_table(out, {f"images/{file}": each.pixel_size_um for each, file in files.items()})
+    write_scale_table(
+        out, {f"images/{file}": sample.field.um_per_px() for sample, file in files.items()}
+    )
 
 
 def _file_names(samples: list[Sample]) -> dict[Sample, str]:
-    """SPLIT/SUBFOLDER/STEM.png, with a number where two would be the same file."""
+    """SPLIT/SUBFOLDER/STEM.png for each sample."""
     has_splits = any(sample.split for sample in samples)
-    files: dict[Sample, str] = {}
-    counts: Counter[str] = Counter()
+    placed = []
     for sample in samples:
-        stem = without_layout(sample.name).rpartition(".")[0]
-        file = stem = f"{sample.split or 'train'}/{stem}" if has_splits else stem
-        while fold(file) in counts:
-            counts[fold(stem)] += 1
-            file = f"{stem}_{counts[fold(stem)]}"
-        counts[fold(file)] = 1
-        files[sample] = f"{file}.png"
-    return files
+        folder = f"{sample.split or 'train'}/" if has_splits else ""
+        placed.append(replace(sample.field, file=folder + without_layout(sample.field.file)))
+    stems = output_stems(placed).values()
+    return {sample: f"{stem}.png" for sample, stem in zip(samples, stems, strict=True)}
 
 
 def _write_coco(files: dict[Sample, str], classes: tuple[str, ...], folder: Path) -> None:

@@ -9,13 +9,13 @@ from typing import Any
 
 import yaml
 
-from mmmetallo.files import fold, write_text
+from mmmetallo.files import caseless, write_text
 from mmmetallo.imaging import parse_length
 from mmmetallo.imaging.scale_table import TABLE_SUFFIXES
-from mmmetallo.labels.mask_values import Value, parse_value
+from mmmetallo.labels.formats.mask_file import Value, parse_value
+from mmmetallo.labels.formats.text_files import read_text
 from mmmetallo.labels.names import class_key, suggestion
 from mmmetallo.labels.problems import LabelError
-from mmmetallo.labels.text_files import read_text
 
 DECLARATION_NAME = "labels.yaml"
 FORMAT_VERSION = 1
@@ -53,7 +53,7 @@ def read_declaration(path: Path) -> Declaration:
     settings = {}
     for key, entry in entries.items():
         if key not in _KEYS:
-            fix = f"{suggestion(fold(key), _KEYS)}The keys are {', '.join(_KEYS)}."
+            fix = f"{suggestion(caseless(key), _KEYS)}The keys are {', '.join(_KEYS)}."
             raise LabelError(path, f"unknown key {key!r}", fix)
         parse, example = _KEYS[key]
         try:
@@ -133,9 +133,9 @@ def _text(entry: Any) -> str:
 
 def _one_of(*choices: str) -> Callable[[Any], str]:
     def parse(entry: Any) -> str:
-        if fold(_text(entry)) not in choices:
+        if caseless(_text(entry)) not in choices:
             raise ValueError(f"{entry!r} is not {' or '.join(choices)}")
-        return fold(_text(entry))
+        return caseless(_text(entry))
 
     return parse
 

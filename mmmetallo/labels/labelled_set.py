@@ -8,7 +8,7 @@ from typing import Literal
 from mmmetallo.errors import InputError
 from mmmetallo.imaging.draw import IGNORED
 from mmmetallo.labels.declaration import Declaration
-from mmmetallo.labels.mask_values import value_name
+from mmmetallo.labels.formats.mask_file import value_name
 from mmmetallo.labels.names import class_key, suggestion
 from mmmetallo.labels.problems import LabelError, Problem
 from mmmetallo.labels.sample import Sample

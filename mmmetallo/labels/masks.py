@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from mmmetallo.imaging.draw import IGNORED
-from mmmetallo.labels.mask_values import Value, as_rgb, read_stored_mask
+from mmmetallo.labels.formats.mask_file import Value, as_rgb, read_stored_mask
 from mmmetallo.labels.names import BACKGROUND
 from mmmetallo.labels.problems import LabelError
 
@@ -49,15 +49,15 @@ class MaskCoding:
 @dataclass(frozen=True)
 class MaskLabels:
     path: Path
-    field: int
+    page: int
     coding: MaskCoding
 
     def names(self) -> list[str]:
-        stored = read_stored_mask(self.path, self.field)
+        stored = read_stored_mask(self.path, self.page)
         return self.coding.decode(self.path, stored.values(self.coding.by_colour))
 
     def paint(self, size: tuple[int, int], indices: dict[str, int]) -> np.ndarray:
-        stored = read_stored_mask(self.path, self.field)
+        stored = read_stored_mask(self.path, self.page)
         names = self.coding.decode(self.path, stored.values(self.coding.by_colour))
         return stored.relabel([indices[name] for name in names])[: size[0]]
 

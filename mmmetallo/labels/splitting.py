@@ -40,7 +40,7 @@ def _choose_val(samples: list[Sample], share: float, seed: int) -> set[Sample]:
     classes = _classes_by_sample(samples)
     by_specimen = defaultdict(list)
     for sample in samples:
-        by_specimen[sample.specimen].append(sample)
+        by_specimen[sample.field.specimen].append(sample)
     groups = list(by_specimen.values())
     random.Random(seed).shuffle(groups)
     val = _take(groups, classes, share)

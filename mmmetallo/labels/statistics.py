@@ -44,7 +44,7 @@ def label_statistics(samples: Iterable[Sample], classes: Sequence[str]) -> Stati
     boxes, indices = [np.empty((0, 4), np.float32)], [np.empty(0, np.int64)]
     problems: list[Problem] = []
     for sample in samples:
-        with noting(problems, sample.image_path):
+        with noting(problems, sample.field.path):
             sample.read_image()
             with noting(problems, sample.labels.path):
                 histogram = cv2.calcHist([sample.read_mask()], [0], None, [256], [0, 256])

@@ -1,75 +1,42 @@
 """The figures of one class in one field, or pooled over the fields of a specimen."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from mmmetallo.measure import stereology
 from mmmetallo.measure.confidence import confidence_interval
-from mmmetallo.measure.particles import measure_particles
-from mmmetallo.measure.stereology import count_interceptions, ratio
-from mmmetallo.measure.tally import SHAPES, Phase, Tally, tally_particles
+from mmmetallo.measure.stereology import ratio
+from mmmetallo.measure.tally import SHAPES, ParticleTally, Tally
+
+Figures = dict[str, Any]  # a name ends in its unit; a figure that the fields cannot give is NaN
+AnyTally = TypeVar("AnyTally", bound=Tally)
 
 # For each unit of length, the names of a thousand of it and of that length squared.
 THOUSANDS = {"um": ("mm", "mm2"), "px": ("kpx", "mpx")}
 
 
-@dataclass(frozen=True)
-class MaskSummary:
-    """One class in one field. A statistic that no particle qualifies for is NaN."""
+class Asked(NamedTuple):
+    """The figures that are given only on request."""
 
-    area_fraction: float
-    count: int  # border particles included
-    d50: float  # in micrometres if there was a pixel size, else in pixels
-    circularity: float  # the mean RoC
-    shape_count: int  # the particles behind `circularity`
-    shape_weight: float  # their summed weight: pool fields' circularities with it
+    rolling_direction: str | None = None
+    grain_size: bool = False
+    nodularity: bool = False
 
 
-def summarise_mask(
-    mask: np.ndarray, valid: np.ndarray | None = None, pixel_size: float | None = None
-) -> MaskSummary:
-    """Summarise one class's binary mask within `valid`, whose edge counts as a border."""
-    mask, valid = np.asarray(mask, bool), None if valid is None else np.asarray(valid, bool)
-    area = mask.size if valid is None else int(np.count_nonzero(valid))
-    particles = measure_particles(mask, pixel_size, valid)
-    tally = tally_particles(particles, area, count_interceptions(mask, valid), pixel_size)
-    figures = summarise([tally])
-    assert tally.phase is not None
-    return MaskSummary(
-        area_fraction=figures["area_fraction"],
-        count=tally.count,
-        d50=figures[f"d50_{figures['unit']}"],
-        circularity=figures["circularity"],
-        shape_count=tally.phase.shape_count,
-        shape_weight=tally.phase.shape_weight,
-    )
-
-
-def summarise(
-    fields: Sequence[Tally],
-    rolling_direction: str | None = None,
-    grain_size: bool = False,
-    nodularity: bool = False,
-) -> dict[str, Any]:
-    """Pool the fields. A name ends in its unit, and a figure that they cannot give is NaN.
-
-    Where only some fields have a scale, lengths and densities come from those alone.
-    """
+def summarise_objects(fields: Sequence[Tally], share_name: str) -> Figures:
+    """Amount, number and size. Where only some fields have a scale, sizes come from those."""
     unit, scaled = common_unit(fields)
-    phases = [field.phase for field in fields if field.phase]
-    name = "area_fraction" if phases else "box_coverage"
     share = confidence_interval([ratio(field.covered_px, field.field_px) for field in fields])
     density = confidence_interval([_per_million(field, field.field_px) for field in scaled])
     sizes, weights = pooled_sizes(scaled)
     percentiles = weighted_percentiles(sizes, weights, [10, 50, 90])
-    figures = {
-        name: share.mean,
+    return {
+        share_name: share.mean,
         "count": sum(field.count for field in fields),
         "unit": unit,
-        f"{name}_ci95": share.half_width,
+        f"{share_name}_ci95": share.half_width,
         "relative_accuracy_percent": share.relative_accuracy,
         "fields_needed": share.fields_needed,
         f"measured_area_{THOUSANDS[unit][1]}": sum(_area(f, f.field_px) for f in scaled) / 1e6,
@@ -78,16 +45,32 @@ def summarise(
         "size_count": len(sizes),
         **{f"d{p}_{unit}": size for p, size in zip((10, 50, 90), percentiles, strict=True)},
     }
-    if phases:
-        figures |= _shapes(phases) | _spacings(scaled, unit, rolling_direction)
-    if grain_size:
-        figures |= _grain_sizes([field for field in fields if field.pixel_size], bool(phases))
-    if nodularity:
-        figures["nodularity"] = ratio(*np.sum([p.nodule_areas for p in phases], axis=0).tolist())
+
+
+def summarise_particles(fields: Sequence[ParticleTally], asked: Asked) -> Figures:
+    unit, scaled = common_unit(fields)
+    figures = summarise_objects(fields, "area_fraction") | _shapes(fields)
+    figures |= _spacings(scaled, unit, asked.rolling_direction)
+    if asked.grain_size:
+        figures |= planimetric_grain_size(fields) | _intercept_grain_size(fields)
+    if asked.nodularity:
+        figures["nodularity"] = ratio(*np.sum([f.nodule_areas for f in fields], axis=0).tolist())
     return figures
 
 
-def common_unit(fields: Sequence[Tally]) -> tuple[str, Sequence[Tally]]:
+def planimetric_grain_size(fields: Sequence[Tally]) -> Figures:
+    """Average over the fields first, then convert. Another phase's area holds no grains."""
+    densities = [_per_million(field, field.covered_px) for field in fields if field.pixel_size]
+    return {"grain_size_planimetric": stereology.planimetric_grain_size(known_mean(densities))}
+
+
+def known_mean(values: Sequence[float] | np.ndarray) -> float:
+    """The mean of the values that are not NaN."""
+    known = [float(value) for value in values if not np.isnan(value)]
+    return ratio(sum(known), len(known))
+
+
+def common_unit(fields: Sequence[AnyTally]) -> tuple[str, Sequence[AnyTally]]:
     """The unit that lengths are pooled in, and the fields that have it."""
     scaled = [field for field in fields if field.pixel_size]
     return ("um", scaled) if scaled else ("px", fields)
@@ -124,24 +107,23 @@ def _per_million(field: Tally, pixels: int) -> float:
     return 1e6 * ratio(field.count_shares, _area(field, pixels))
 
 
-def _interceptions(fields: Sequence[Tally]) -> list[float]:
+def _interceptions(fields: Sequence[ParticleTally]) -> list[float]:
     """The mean N_L along the rows and along the columns, a micrometre or pixel."""
     by_field = [
-        [ratio(chords, field.field_px * (field.pixel_size or 1)) for chords in field.phase.chords]
+        [ratio(chords, field.field_px * (field.pixel_size or 1)) for chords in field.chords]
         for field in fields
-        if field.phase
     ]
     return np.mean(by_field, axis=0).tolist()
 
 
-def _shapes(phases: Sequence[Phase]) -> dict[str, float]:
-    weight = sum(phase.shape_weight for phase in phases)
-    sums = np.sum([phase.shape_sums for phase in phases], axis=0).tolist()
+def _shapes(fields: Sequence[ParticleTally]) -> Figures:
+    weight = sum(field.shape_weight for field in fields)
+    sums = np.sum([field.shape_sums for field in fields], axis=0).tolist()
     means = {name: ratio(total, weight) for name, total in zip(SHAPES, sums, strict=True)}
-    return {"shape_count": sum(phase.shape_count for phase in phases), **means}
+    return {"shape_count": sum(field.shape_count for field in fields), **means}
 
 
-def _spacings(fields: Sequence[Tally], unit: str, rolling: str | None) -> dict[str, float]:
+def _spacings(fields: Sequence[ParticleTally], unit: str, rolling: str | None) -> Figures:
     fraction = float(np.mean([ratio(field.covered_px, field.field_px) for field in fields]))
     horizontal, vertical = _interceptions(fields)
     both = (horizontal + vertical) / 2
@@ -164,16 +146,6 @@ def _spacings(fields: Sequence[Tally], unit: str, rolling: str | None) -> dict[s
     return figures
 
 
-def _grain_sizes(fields: Sequence[Tally], from_masks: bool) -> dict[str, float]:
-    """Average over the fields first, then convert. Another phase's area holds no grains."""
-
-    def mean(values: list[float]) -> float:
-        known = [value for value in values if not np.isnan(value)]
-        return ratio(sum(known), len(known))
-
-    density = mean([_per_million(field, field.covered_px) for field in fields])
-    figures = {"grain_size_planimetric": stereology.planimetric_grain_size(density)}
-    if from_masks:
-        intercept = mean([_spacings([field], "um", None)["mean_chord_um"] for field in fields])
-        figures["grain_size_intercept"] = stereology.intercept_grain_size(intercept)
-    return figures
+def _intercept_grain_size(fields: Sequence[ParticleTally]) -> Figures:
+    chords = [_spacings([f], "um", None)["mean_chord_um"] for f in fields if f.pixel_size]
+    return {"grain_size_intercept": stereology.intercept_grain_size(known_mean(chords))}

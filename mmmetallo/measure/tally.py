@@ -12,8 +12,21 @@ ROUNDNESS_EDGES = np.linspace(0, 1, 21)
 
 
 @dataclass(frozen=True)
-class Phase:
-    """What a mask tells and boxes do not."""
+class Tally:
+    """What any kind of object tells."""
+
+    pixel_size: float | None
+    field_px: int  # the valid area
+    covered_px: int
+    count: int
+    count_shares: float
+    sizes_px: np.ndarray  # of the objects clear of the border, as are the weights
+    weights: np.ndarray
+
+
+@dataclass(frozen=True)
+class ParticleTally(Tally):
+    """What outlines tell besides."""
 
     chords: tuple[float, float]  # along the rows and along the columns
     shape_count: int
@@ -23,43 +36,32 @@ class Phase:
     nodule_areas: np.ndarray
 
 
-@dataclass(frozen=True)
-class Tally:
-    pixel_size: float | None
-    field_px: int  # the valid area
-    covered_px: int
-    count: int
-    count_shares: float
-    sizes_px: np.ndarray  # of the objects clear of the border, as are the weights
-    weights: np.ndarray
-    phase: Phase | None  # None for boxes
-
-
 def tally_particles(
     particles: Table, field_px: int, chords: tuple[float, float], pixel_size: float | None
-) -> Tally:
+) -> ParticleTally:
     weights = particles["weight"] * ~particles["too_small_for_shape"]
     inside = ~particles["touches_border"]
     area, feret, roundness = (
         particles[key][inside] for key in ("area_px", "feret_px", "roundness")
     )
     scale = pixel_size or np.nan  # with no scale, no particle is known to be large enough
-    phase = Phase(
+    histogram, _ = np.histogram(particles["roundness"], ROUNDNESS_EDGES, weights=weights)
+    return ParticleTally(
+        pixel_size,
+        field_px,
+        int(particles["area_px"].sum()),
+        *_counts(particles, "diameter_px"),
         chords=chords,
         shape_count=int(np.count_nonzero(weights)),
         shape_weight=float(weights.sum()),
         shape_sums=np.array([(particles[name] * weights).sum() for name in SHAPES]),
-        roundness_histogram=np.histogram(particles["roundness"], ROUNDNESS_EDGES, weights=weights)[
-            0
-        ],
+        roundness_histogram=histogram,
         nodule_areas=nodule_areas(area * scale**2, feret * scale, roundness),
     )
-    covered = int(particles["area_px"].sum())
-    return Tally(pixel_size, field_px, covered, *_counts(particles, "diameter_px"), phase)
 
 
 def tally_boxes(boxes: Table, field_px: int, covered_px: int, pixel_size: float | None) -> Tally:
-    return Tally(pixel_size, field_px, covered_px, *_counts(boxes, "box_size_px"), None)
+    return Tally(pixel_size, field_px, covered_px, *_counts(boxes, "box_size_px"))
 
 
 def _counts(table: Table, size: str) -> tuple[int, float, np.ndarray, np.ndarray]:

@@ -2,12 +2,12 @@
 
 from importlib.util import find_spec
 
-from mmmetallo.models import baselines, losses, pretrained  # noqa: F401
+from mmmetallo.models import baselines, losses, pretrained
 
 if find_spec("mmseg"):
-    from mmmetallo.models.seg import MAUNet, MAUNetHead, MAUNetResNet  # noqa: F401
+    from mmmetallo.models.seg import MAUNet, MAUNetHead, MAUNetResNet
 if find_spec("mmdet"):
-    from mmmetallo.models.det import (  # noqa: F401
+    from mmmetallo.models.det import (
         ALFP,
         SAPDSelector,
         SASAPDAssigner,

@@ -1,5 +1,3 @@
 """Deformable convolution: the function, which needs only torch, and in `dcn` the layer."""
 
 from mmmetallo.ops.deform_conv import deform_conv2d
-
-__all__ = ["deform_conv2d"]

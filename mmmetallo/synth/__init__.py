@@ -3,5 +3,3 @@
 from mmmetallo.synth.carbides import generate_carbides
 from mmmetallo.synth.dataset import write_dataset
 from mmmetallo.synth.phases import PHASES, generate_phases
-
-__all__ = ["PHASES", "generate_carbides", "generate_phases", "write_dataset"]

@@ -10,8 +10,8 @@ from tqdm import tqdm
 from mmmetallo.errors import InputError
 from mmmetallo.files import staged_folder, write_text
 from mmmetallo.imaging import is_litter, is_vacant, write_image
-from mmmetallo.labels import write_labelme
 from mmmetallo.labels.declaration import DECLARATION_NAME, Declaration, write_declaration
+from mmmetallo.labels.formats.labelme_writer import rectangles, write_labelme
 from mmmetallo.synth.carbides import generate_carbides
 from mmmetallo.synth.phases import PHASES, generate_phases
 
@@ -62,9 +62,8 @@ def _write_phases(folder: Path, name: str, rng: Generator, size: int) -> None:
     image, boxes, classes = generate_phases(rng, size)
     path = folder / f"{name}.png"
     write_image(path, image)
-    write_labelme(
-        path.with_suffix(".json"), path, (size, size), PHASES, boxes=boxes, box_classes=classes
-    )
+    shapes = rectangles(boxes, (PHASES[index] for index in classes))
+    write_labelme(path.with_suffix(".json"), path, (size, size), shapes)
 
 
 _KINDS = {"spmid": (_write_carbides, ("carbide",), 256), "mpmid": (_write_phases, PHASES, 224)}

@@ -1,5 +1,1 @@
-"""From a folder of labelled images to a scored and exported model, with nothing to configure."""
-
-from mmmetallo.training.run import train
-
-__all__ = ["train"]
+"""Training and testing: `mmmetallo train`, the tools, their Runner and the benchmark."""

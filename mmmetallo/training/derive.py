@@ -11,10 +11,11 @@ from mmmetallo.compat import configs_dir
 from mmmetallo.errors import InputError
 from mmmetallo.labels import LabelledSet, Sample, label_statistics
 from mmmetallo.labels.shapes import ShapeLabels
+from mmmetallo.recipes import RECIPES, recipe_of
+from mmmetallo.sampling import evenly
+from mmmetallo.training.configs import set_everywhere
 from mmmetallo.training.loaders import set_loaders, split_to_score
-from mmmetallo.training.networks import fit_network, is_segmentor, load_base
-from mmmetallo.training.plan import plan_boxes, plan_masks
-from mmmetallo.training.progress import say
+from mmmetallo.training.progress_bar import say
 
 IMAGES_TO_STUDY = 300
 MOST_STEPS = 30_000  # a fast GPU would overfit a lab's few images long before its time is up
@@ -33,19 +34,24 @@ def derive_config(
     seconds: float,
 ) -> Config:
     """The whole command should end `seconds` after `started`. Training gets at least half."""
-    model = model or ("maunet" if labelled.kind == "masks" else "sasapd")
-    cfg = load_base(model)
-    masks = is_segmentor(cfg)
-    if masks and not any(map(_has_outlines, labelled.samples)):
+    model = model or next(name for name in RECIPES if RECIPES[name].task.kind == labelled.kind)
+    cfg = _load_base(model)
+    recipe = recipe_of(cfg.model)
+    if recipe.task.has_outlines and not any(map(_has_outlines, labelled.samples)):
         raise InputError(f"{labelled.root} has only boxes, and {model} needs masks. Use sasapd.")
-    studied = splits["train"][:: len(splits["train"]) // IMAGES_TO_STUDY + 1]
+    studied = evenly(splits["train"], IMAGES_TO_STUDY)
     statistics = label_statistics(studied, labelled.classes)
     replace(labelled, problems=statistics.problems).raise_if_fatal()
     if not len(statistics.boxes):
         raise InputError(f"The training images of {labelled.root} hold no labelled object.")
-    plan = plan_masks(statistics) if masks else plan_boxes(statistics)
-    fit_network(cfg, model, plan, len(labelled.classes) + masks)
-    set_loaders(cfg, labelled, declaration, splits, statistics, plan)
+    plan = recipe.plan(statistics)
+    classes = recipe.head_classes(labelled.background, labelled.classes)
+    set_everywhere(cfg.model, "num_classes", len(classes))
+    cfg.model_card = {}  # the config's own describes a model of other data
+    recipe.fit_any_network(cfg, plan)
+    if model in RECIPES:
+        recipe.fit_own_network(cfg, plan)
+    set_loaders(cfg, recipe, labelled, declaration, splits, statistics, plan)
 
     pixels = sum(math.prod(sample.frame) for sample in splits[split_to_score(splits)])
     closing = CLOSING_SECONDS + SECONDS_A_MEGAPIXEL * pixels * plan.scale**2 / 1e6
@@ -60,6 +66,16 @@ def derive_config(
     say(f"Classes: {', '.join(labelled.classes)}")
     say("Images: " + ", ".join(f"{len(own)} {name}" for name, own in splits.items() if own))
     say(f"Model: {model}, {plan}")
+    return cfg
+
+
+def _load_base(model: str) -> Config:
+    path = configs_dir() / RECIPES[model].base if model in RECIPES else Path(model)
+    if not path.is_file():
+        raise InputError(f"--model {model} is not {', '.join(RECIPES)} or a config file.")
+    cfg = Config.fromfile(path)
+    if "model" not in cfg or "optim_wrapper" not in cfg:
+        raise InputError(f"{path} needs a `model` and an `optim_wrapper` to be trained.")
     return cfg
 
 

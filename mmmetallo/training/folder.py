@@ -9,8 +9,8 @@ from filelock import FileLock, Timeout
 
 from mmmetallo.compat.checkpoints import last_checkpoint
 from mmmetallo.errors import InputError
+from mmmetallo.evaluation import history
 from mmmetallo.imaging import is_vacant
-from mmmetallo.scoring import history
 
 CONFIG, SCORES = "config.py", "scores.json"
 
@@ -23,7 +23,7 @@ def check_folder(run: Path, data: Path, resume: bool) -> Literal["new", "interru
         )
     if is_vacant(run):
         return "new"
-    is_run, is_scored = (run / history.FILE_NAME).is_file(), (run / SCORES).is_file()
+    is_run, is_scored = history.is_run(run), (run / SCORES).is_file()
     if is_run and is_scored and resume:
         return "finished"
     if is_run and not is_scored and last_checkpoint(run):

@@ -8,30 +8,30 @@ from mmengine.config import Config
 
 from mmmetallo.datasets.preprocessing import stage_of
 from mmmetallo.labels import LabelledSet, Sample, Statistics
-from mmmetallo.training.networks import is_segmentor
-from mmmetallo.training.plan import Plan
+from mmmetallo.recipes import Recipe
+from mmmetallo.recipes.plan import Plan
+from mmmetallo.sampling import evenly
 
 ZOOM = 1.35  # the most that a view is enlarged or shrunk
-STRETCH = 1.35
 RARE_IMAGE_SHARE = 0.25
 CURVE_PIXELS = 2_000_000  # validated during training; the final scores take every image
 
 
 def set_loaders(
     cfg: Config,
+    recipe: Recipe,
     labelled: LabelledSet,
     declaration: Path | None,
     splits: dict[str, list[Sample]],
     statistics: Statistics,
     plan: Plan,
 ) -> None:
-    masks = is_segmentor(cfg)
-    train_pipeline, test_pipeline = _pipelines(cfg, plan)
+    train_pipeline, test_pipeline = _pipelines(cfg, recipe, plan)
     source = {
-        "type": "mmmetallo.SegmentationFolder" if masks else "mmmetallo.DetectionFolder",
+        "type": f"mmmetallo.{recipe.dataset}",
         "data_root": str(labelled.root),
         "declaration": str(declaration.resolve()) if declaration else None,
-        "metainfo": {"classes": (labelled.background,) * masks + labelled.classes},
+        "metainfo": {"classes": recipe.head_classes(labelled.background, labelled.classes)},
     }
     training: dict = {**source, "split": "train", "pipeline": train_pipeline}
     if any(
@@ -58,7 +58,7 @@ def set_loaders(
         "sampler": {"type": "InfiniteSampler", "shuffle": True},
         "dataset": training,
     }
-    metric = {"type": "mmmetallo.ClassDiceMetric" if masks else "mmmetallo.BoxDiceMetric"}
+    metric = {"type": f"mmmetallo.{recipe.metric}"}
     cfg.test_dataloader = scoring(split_to_score(splits))
     cfg.test_evaluator, cfg.test_cfg = metric, {"type": "TestLoop"}
     cfg.val_dataloader = cfg.val_evaluator = cfg.val_cfg = None
@@ -71,22 +71,21 @@ def split_to_score(splits: dict[str, list[Sample]]) -> str:
     return next(name for name in ("test", "val", "train") if splits[name])
 
 
-def _pipelines(cfg: Config, plan: Plan) -> tuple[list[dict], list[dict]]:
-    masks = is_segmentor(cfg)
+def _pipelines(cfg: Config, recipe: Recipe, plan: Plan) -> tuple[list[dict], list[dict]]:
     chain = [dict(step) for step in cfg.get("test_pipeline", []) if stage_of(step)]
     if plan.denoise and not chain:
         chain = [{"type": "mmmetallo.PRPCA"}]
     load = [{"type": "LoadImageFromFile"}, *chain]
     labels = {"type": "LoadAnnotations"}
-    pack = {"type": "PackSegInputs" if masks else "PackDetInputs"}
+    pack = {"type": recipe.pack}
     view = {
         "type": "mmmetallo.RandomView",
         "size": plan.crop,
         "scale": (round(plan.scale / ZOOM, 3), round(plan.scale * ZOOM, 3)),
-        "stretch": 1.0 if masks else STRETCH,
+        "stretch": plan.stretch,
         "mirrors": plan.mirrors,
         "focus_classes": plan.focus_classes,
-        "focus": 0.5 if masks else 0.75,
+        "focus": plan.focus,
     }
     resize = {
         "type": "Resize",
@@ -112,4 +111,4 @@ def _curve_images(samples: list[Sample], scale: float) -> list[int]:
     if not samples:
         return []
     count = int(CURVE_PIXELS / (max(np.prod(sample.frame) for sample in samples) * scale**2))
-    return np.unique(np.linspace(0, len(samples) - 1, count).round().astype(int)).tolist()
+    return evenly(range(len(samples)), count)

@@ -5,22 +5,30 @@ import json
 import math
 import time
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from mmengine.config import Config, DictAction
 
 from mmmetallo.deploy import export
-from mmmetallo.engine.configs import move_data_root
 from mmmetallo.errors import InputError
+from mmmetallo.evaluation import evaluate, history
 from mmmetallo.files import write_text
+from mmmetallo.inference.tiled_model import TiledModel
 from mmmetallo.labels import DECLARATION_NAME, Sample, read_once, split_samples, write_declaration
-from mmmetallo.scoring import evaluate, history
+from mmmetallo.recipes import recipe_of
+from mmmetallo.sampling import evenly
+from mmmetallo.tasks import Result
+from mmmetallo.trained import open_checkpoint
+from mmmetallo.trained.loading import read_run_config
+from mmmetallo.training.configs import move_data_root
 from mmmetallo.training.derive import derive_config
 from mmmetallo.training.folder import CONFIG, SCORES, check_folder, locked
 from mmmetallo.training.loaders import split_to_score
 from mmmetallo.training.pictures import Overlays, draw_curves
-from mmmetallo.training.progress import run_quietly, say
+from mmmetallo.training.progress_bar import run_quietly, say
 
 IMAGES_TO_REMEMBER = 12  # by which the model tells what is unlike its training data
 
@@ -48,7 +56,7 @@ def train(
         say(f"{run} is finished already.")
         return json.loads((run / SCORES).read_bytes())
     if stage == "interrupted":
-        cfg = Config.fromfile(run / CONFIG)
+        cfg = read_run_config(run / CONFIG)
         move_data_root(cfg, str(data.resolve()))
         given = cfg.test_dataloader.dataset.declaration
         declaration = Path(given) if given else None
@@ -70,20 +78,29 @@ def train(
         with locked(run):
             history.record_training(run, splits["train"])
             write_declaration(run / DECLARATION_NAME, labelled.declaration)
-            _fit(cfg, run)
+            _fit(cfg, run, splits["val"] or splits["train"])
             _export(run, splits["train"])
             split = split_to_score(splits)
             overlays = Overlays(splits[split], run / "overlays")
             return evaluate(run, data, declaration, split, out=run / SCORES, show=overlays)
 
 
-def _fit(cfg: Config, run: Path) -> None:
+def _fit(cfg: Config, run: Path, validation: list[Sample]) -> None:
+    recipe = recipe_of(cfg.model)
     write_text(run / CONFIG, cfg.pretty_text)
-    record = run_quietly(Config.fromfile(run / CONFIG))
-    draw_curves(record, run / "curves.png")
+    copy = Config(
+        cfg.to_dict(), filename=str(run / CONFIG)
+    )  # not from the file, which would run it
+    record = run_quietly(copy, headline=recipe.curves[0])
+    draw_curves(record, recipe.curves, run / "curves.png")
+    opened = cache(lambda: open_checkpoint(run))
+
+    def predict(sample: Sample, **changes: Any) -> Result:
+        network, card, _ = opened()
+        return TiledModel(network, replace(card, **changes), "", "").predict(sample.read_image())
+
     last_scores = next(reversed(record.validations.values()), {})
-    if "box/count_threshold" in last_scores:
-        cfg.merge_from_dict({"model_card.score_threshold": last_scores["box/count_threshold"]})
+    cfg.merge_from_dict({"model_card": recipe.calibrate(last_scores, validation, predict)})
     cfg.resume = False
     write_text(run / CONFIG, cfg.pretty_text)
 
@@ -97,8 +114,8 @@ def _parse_options(options: Sequence[str]) -> dict:
 
 
 def _export(run: Path, training: list[Sample]) -> None:
-    spread = training[:: len(training) // IMAGES_TO_REMEMBER + 1]
-    images = [each.image_path for each in spread if each.image_path != each.labels.path]
+    fields = [sample.field for sample in evenly(training, IMAGES_TO_REMEMBER)]
+    images = [field.path for field in fields if not field.unpack]
     try:
         export(run, run / "model.onnx", images=images)
     except InputError as error:  # a stock detector still runs, through torch

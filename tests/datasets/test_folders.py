@@ -64,7 +64,7 @@ def test_named_images_leave_training(tmp_path, more, named, expected):
     root = folder_of(tmp_path, f"train/a_1 train/a_2 train/b_1 train/c_1 val/d_1 {more}")
     for split, stems in expected.items():
         samples = SegmentationFolder(data_root=root, split=split, **named).samples
-        assert sorted(sample.image_path.stem for sample in samples) == stems.split()
+        assert sorted(sample.field.path.stem for sample in samples) == stems.split()
 
 
 def test_names_that_match_nothing_or_clash_are_refused(tmp_path):

@@ -6,10 +6,10 @@ import torch
 from mmengine.config import Config
 
 from mmmetallo.deploy import export
-from mmmetallo.deploy.inert_config import check_inert, for_inference, parse_config
 from mmmetallo.errors import InputError
 from mmmetallo.imaging import write_image
 from mmmetallo.inference import load_model
+from mmmetallo.trained.inert_config import check_inert, for_inference, parse_config
 
 CLASSES = ("matrix", "carbide", "pore")
 NOISE = np.random.default_rng(0).integers(0, 256, (150, 170), np.uint8)

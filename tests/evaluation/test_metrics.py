@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from mmmetallo.evaluation import BoxDiceMetric, ClassDiceMetric, RoCMetric
+from mmmetallo.evaluation.metrics import BoxDiceMetric, ClassDiceMetric, RoCMetric
 
 
 def score(metric, classes, samples):
@@ -33,11 +33,11 @@ def test_iou_over_images_with_and_without_false_specks():
     samples = [masks([[1, 1, 1, 0]], [[1, 1, 0, 0]]), masks([[1, 0, 0, 0]], [[0, 0, 0, 0]])]
     scores = score(ClassDiceMetric(), ("matrix", "carbide", "pore"), samples)
     matrix = (1 / 2 + 3 / 4) / 2
-    assert scores["seg/image_IoU_labelled_carbide"] == pytest.approx(2 / 3)
-    assert scores["seg/image_IoU_either_carbide"] == pytest.approx((2 / 3 + 0) / 2)
+    assert scores["seg/IoU_by_labelled_image_carbide"] == pytest.approx(2 / 3)
+    assert scores["seg/IoU_by_image_carbide"] == pytest.approx((2 / 3 + 0) / 2)
     assert scores["seg/image_mIoU_labelled"] == pytest.approx((matrix + 2 / 3) / 2)
     assert scores["seg/image_mIoU_either"] == pytest.approx((matrix + 1 / 3) / 2)
-    assert math.isnan(scores["seg/image_IoU_either_pore"])
+    assert math.isnan(scores["seg/IoU_by_image_pore"])
 
 
 def test_roc_compares_an_ellipse_with_a_disc():

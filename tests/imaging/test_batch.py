@@ -28,14 +28,19 @@ def test_a_folder_as_users_have_it(tmp_path, particles, with_bar, capsys):
 
     assert preprocess(tmp_path) == 1
     assert "empty.png: the file is empty" in capsys.readouterr().err
-    sources = {"a": particles, "a_2": 255 - particles, "s/a": particles, "=cmd()_field2": stack[1]}
+    sources = {
+        "a_png": particles,
+        "a_tif": 255 - particles,
+        "s/a": particles,
+        "=cmd()_page2": stack[1],
+    }
     for name, source in sources.items():
         expected = apply_chain(source, CHAINS["paper-single-phase"])
         np.testing.assert_array_equal(read_image(tmp_path / f"out/images/{name}.png"), expected)
         figure = read_image(tmp_path / f"out/stages/{name}.png")
         assert (figure[-150:, :200] == source).all() and (figure[-150:, -206:-6] == expected).all()
     table = tmp_path / "out/pixel_size.csv"
-    assert read_scale_table(table) == {"=cmd()_field1.png": 0.25, "=cmd()_field2.png": 0.25}
+    assert read_scale_table(table) == {"=cmd()_page1.png": 0.25, "=cmd()_page2.png": 0.25}
     assert b"\n=" not in table.read_bytes()
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from mmmetallo.errors import InputError
-from mmmetallo.imaging import CHAINS, apply_chain, morphology, prpca, sauvola, sharpen, tiles
+from mmmetallo.imaging import CHAINS, apply_chain, halos, morphology, prpca, sauvola, sharpen
 
 
 def test_the_papers_chains_are_its_stages_in_order(particles):
@@ -42,7 +42,7 @@ def test_a_bad_step_says_what_is_allowed(particles, step, message):
 
 
 def test_memory_is_a_few_copies_of_the_image(particles, monkeypatch):
-    monkeypatch.setattr(tiles, "_TILE", 128)
+    monkeypatch.setattr(halos, "_TILE", 128)
     image = np.tile(particles, (8, 6))
     tracemalloc.start()
     apply_chain(image, CHAINS["paper-single-phase"])

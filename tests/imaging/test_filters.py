@@ -3,7 +3,7 @@ import pytest
 from skimage import filters
 from skimage import morphology as reference
 
-from mmmetallo.imaging import morphology, sauvola, sharpen, tiles
+from mmmetallo.imaging import halos, morphology, sauvola, sharpen
 
 
 def test_sharpening_adds_scikit_images_butterworth_high_pass(particles):
@@ -36,5 +36,5 @@ def test_morphology_is_an_opening_then_a_closing(particles, radius):
 @pytest.mark.parametrize(("stage", "tolerance"), [(sharpen, 1), (sauvola, 0)])
 def test_tiles_leave_no_seams(particles, monkeypatch, stage, tolerance):
     whole = stage(255 - particles).astype(int)
-    monkeypatch.setattr(tiles, "_TILE", 64)
+    monkeypatch.setattr(halos, "_TILE", 64)
     np.testing.assert_allclose(stage(255 - particles), whole, atol=tolerance)

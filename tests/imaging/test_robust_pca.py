@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from mmmetallo.errors import InputError
-from mmmetallo.imaging import prpca, read_image, read_raw, tiles
+from mmmetallo.imaging import halos, prpca, read_image, read_raw
 from mmmetallo.imaging.impulses import suspect_impulses
 from mmmetallo.imaging.robust_pca import solve_eq13
 
@@ -90,7 +90,7 @@ def test_tiny_and_constant_images(shape, reading):
 def test_tiles_leave_no_seams(particles, monkeypatch):
     noisy = salt_and_pepper(particles)[:128, :192]
     whole = prpca(noisy)
-    monkeypatch.setattr(tiles, "_TILE", 64)
+    monkeypatch.setattr(halos, "_TILE", 64)
     np.testing.assert_array_equal(prpca(noisy), whole)
 
 

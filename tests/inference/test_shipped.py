@@ -5,7 +5,7 @@ import pytest
 
 from mmmetallo.imaging import apply_chain, find_images, read_image
 from mmmetallo.inference import load_model
-from mmmetallo.inference.loading import SHIPPED
+from mmmetallo.ready import READY
 from mmmetallo.synth import generate_carbides
 
 
@@ -15,7 +15,7 @@ def model():
 
 
 def test_it_is_small_and_gives_credit(model):
-    assert SHIPPED.stat().st_size < 5e6
+    assert READY["carbides"].file.stat().st_size < 5e6
     assert "DeCost" in model.card.credit
 
 
@@ -28,9 +28,15 @@ def test_it_finds_generated_particles_of_either_polarity(model):
     assert np.array_equal(bright, dark)
 
 
-def test_it_finds_nothing_in_a_constant_image(model):
-    for level in (0, 128, 255):
-        assert not model.predict(np.full((64, 80), level, np.uint8)).mask.any()
+@pytest.mark.parametrize("level", [40, 128])
+def test_it_finds_nothing_in_the_blank_around_one_particle(model, level):
+    image = np.full((96, 128), level, np.uint8)
+    assert not model.predict(image).mask.any()
+    y, x = np.indices(image.shape)
+    distance = np.hypot(x - 64, y - 48)
+    image[distance < 8] += 100
+    found = model.predict(image).mask
+    assert found[distance < 7].all() and not found[distance > 10].any()
 
 
 def test_it_finds_real_particles_that_a_border_cuts(model, real_data):

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mmmetallo.imaging.tiling import plan_tiles, sample_of
 from mmmetallo.inference import ModelCard
 from mmmetallo.inference.tiled_model import TiledModel
-from mmmetallo.inference.tiling import plan_tiles, sample_of
 
 
 @settings(derandomize=True, deadline=None)

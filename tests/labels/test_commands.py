@@ -63,7 +63,7 @@ def test_converted_labels_read_back_the_same(particles, tmp_path, to):
     before, after = particles.sound(), read_labelled(tmp_path / "out")
     assert after.classes == before.classes and after.problems == []
     for old, new in zip(before.samples, after.samples, strict=True):
-        assert (new.split, new.pixel_size_um) == (old.split, 0.5)
+        assert (new.split, new.field.um_per_px()) == (old.split, 0.5)
         assert (new.read_image() == old.read_image()).all()
         assert (new.read_mask() == old.read_mask()).all()
 

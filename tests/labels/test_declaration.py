@@ -48,9 +48,9 @@ def test_a_faulty_declaration_is_refused(folder, text, message):
 def test_pixel_sizes_from_a_table_or_for_all(folder):
     folder.masked("a", 0, 1), folder.masked("b", 0, 1)
     folder.text("pixel_size.csv", "image,um_per_px\na.png,0.5\n")
-    assert [sample.pixel_size_um for sample in folder.sound().samples] == [0.5, None]
+    assert [sample.field.um_per_px() for sample in folder.sound().samples] == [0.5, None]
     folder.declare("pixel_size: 2 um")
-    assert [sample.pixel_size_um for sample in folder.sound().samples] == [2, 2]
+    assert [sample.field.um_per_px() for sample in folder.sound().samples] == [2, 2]
 
 
 def test_a_written_declaration_serves_a_folder_that_has_none(new_folder):

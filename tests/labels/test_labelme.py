@@ -11,7 +11,9 @@ from hypothesis.extra.numpy import arrays
 from PIL import Image
 from skimage.measure import points_in_poly
 
-from mmmetallo.labels import read_labelled, text_files, write_labelme
+from mmmetallo.labels import read_labelled
+from mmmetallo.labels.formats import text_files
+from mmmetallo.labels.formats.labelme_writer import polygons, rectangles, write_labelme
 
 BOX = ("pore", "rectangle", [[5, 5], [20, 15]])
 
@@ -76,7 +78,7 @@ def test_the_image_is_found(folder, image, stated):
     folder.path("json/a.json")
     folder.image(image)
     folder.labelme("json/a.json", BOX, imagePath=stated)
-    assert folder.sound().samples[0].image_path == (folder.root / image).resolve()
+    assert folder.sound().samples[0].field.path == (folder.root / image).resolve()
 
 
 def test_an_image_that_is_only_inside_the_file(folder):
@@ -84,7 +86,7 @@ def test_an_image_that_is_only_inside_the_file(folder):
     folder.labelme("a.json", BOX, imageData=encoded(pixels))
     (sample,) = folder.sound().samples
     assert (sample.read_image() == pixels).all() and sample.read_mask().sum() == 150
-    assert sample.pixel_size_um is None
+    assert sample.field.um_per_px() is None
 
 
 @pytest.mark.parametrize(("orientation", "turns"), [(3, 2), (6, 1)])
@@ -181,7 +183,7 @@ def test_a_polygon_covers_the_pixels_whose_centres_it_holds(new_folder, seed, co
 def written(folder, mask, classes=("a", "b")):
     folder.image("images/a.png", mask.shape)
     target = folder.root / "out/labelme/sub/a.json"
-    write_labelme(target, folder.root / "images/a.png", mask.shape, classes, mask)
+    write_labelme(target, folder.root / "images/a.png", mask.shape, list(polygons(mask, classes)))
     return target
 
 
@@ -228,12 +230,8 @@ def test_a_written_file_is_fit_to_correct(folder):
 def test_written_boxes_read_back_after_the_folder_has_moved(folder):
     folder.image("a.png")
     boxes = np.array([[1.25, 2, 30, 9.5], [4, 4, 8, 8]], np.float32)
-    write_labelme(
-        *(folder.root / "labelme/a.json", folder.root / "a.png", folder.size, ("x", "y")),
-        boxes=boxes,
-        box_classes=np.array([1, 0]),
-        scores=np.array([0.9, 0.5]),
-    )
+    shapes = rectangles(boxes, ["y", "x"])
+    write_labelme(folder.root / "labelme/a.json", folder.root / "a.png", folder.size, shapes)
     moved = shutil.move(folder.root, folder.root.with_name("moved"))
     found, classes, _ = read_labelled(moved / "labelme").samples[0].read_boxes()
     assert (found == boxes).all() and classes.tolist() == [1, 0]

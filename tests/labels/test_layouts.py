@@ -143,5 +143,5 @@ def test_the_public_sets_read_as_they_lie(real_data, name, kind, classes, counts
     labelled = read_labelled(real_data / name, DECLARATIONS / f"{name}.yaml")
     assert (labelled.kind, len(labelled.classes), labelled.problems) == (kind, classes, [])
     assert [len(part) for part in split_samples(labelled).values()] == counts
-    assert labelled.samples[0].pixel_size_um == pixel_size
+    assert labelled.samples[0].field.um_per_px() == pixel_size
     assert labelled.samples[0].read_boxes()[1].max() == classes - 1

@@ -198,7 +198,7 @@ def test_the_pages_of_a_stack_are_samples(folder):
     for name, pages in ("a", [(9, 9), (7, 7)]), ("a_labels", [(0, 1), (1, 0)]):
         tifffile.imwrite(folder.path(f"{name}.tif"), [folder.stripes(*page) for page in pages])
     first, second = folder.sound().samples
-    assert (first.name, second.name) == ("a.tif", "a.tif#2")
+    assert (first.name, second.name) == ("a.tif#1", "a.tif#2")
     assert (second.read_image() == 7).all() and (second.read_mask() == folder.stripes(1, 0)).all()
 
 

@@ -24,13 +24,13 @@ def names(folder, **options):
 def test_specimens(folder, files, expected):
     for file in files:
         folder.boxed(file, "pore")
-    assert [sample.specimen for sample in folder.sound().samples] == expected
+    assert [sample.field.specimen for sample in folder.sound().samples] == expected
 
 
 def test_a_declared_specimen_pattern(folder):
     folder.boxed("images/s1-top", "pore"), folder.boxed("images/s2-top", "pore")
     folder.declare(r"specimen: '^s(\d)'")
-    assert [sample.specimen for sample in folder.sound().samples] == ["1", "2"]
+    assert [sample.field.specimen for sample in folder.sound().samples] == ["1", "2"]
 
 
 def test_declared_names_and_globs(folder):
@@ -80,6 +80,8 @@ def test_specimens_stay_together_and_classes_stay_in_train(new_folder, specimens
     splits = split_samples(labelled)
     train, val = splits["train"], splits["val"]
     assert val and len(train) >= len(val) and len({*train, *val}) == len(labelled.samples)
-    assert not {sample.specimen for sample in train} & {sample.specimen for sample in val}
+    assert not {sample.field.specimen for sample in train} & {
+        sample.field.specimen for sample in val
+    }
     assert len({index for s in train for index in s.read_boxes()[1]}) == len(labelled.classes)
     assert split_samples(labelled) == splits

@@ -4,7 +4,10 @@ from scipy import ndimage
 from scipy.spatial.distance import pdist
 from skimage.measure import label, regionprops
 
-from mmmetallo.measure import measure_particles, summarise_mask
+from mmmetallo.measure import measure_particles
+from mmmetallo.measure.stereology import count_interceptions
+from mmmetallo.measure.summary import Asked, summarise_particles
+from mmmetallo.measure.tally import tally_particles
 
 
 def disc(radius=20, half=30):
@@ -85,20 +88,26 @@ def test_border_and_small_particles_are_flagged():
     assert table["weight"].tolist() == [0, 0, 2000 / (37 * 27), 2000 / (47 * 37)]
 
 
+def summarise_mask(mask, valid):
+    particles, chords = measure_particles(mask, valid=valid), count_interceptions(mask, valid)
+    return summarise_particles([tally_particles(particles, valid.sum(), chords, None)], Asked())
+
+
 def test_an_ignored_margin_is_the_same_as_a_crop():
     mask = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=(120, 140)), 3) > 0.06
     valid = np.zeros_like(mask)
     valid[10:-10, 10:-10] = True
-    assert summarise_mask(mask, valid) == summarise_mask(mask[10:-10, 10:-10])
+    cropped = summarise_mask(mask[10:-10, 10:-10], valid[10:-10, 10:-10])
+    np.testing.assert_equal(summarise_mask(mask, valid), cropped)
 
 
 def test_a_particle_cut_by_an_ignored_patch_is_a_border_particle():
     valid = np.ones((61, 61), bool)
     valid[25:35, 45:55] = False
     summary = summarise_mask(disc(), valid)
-    assert (summary.count, summary.shape_count) == (1, 0)
-    assert summary.area_fraction == (disc() & valid).sum() / valid.sum()
-    assert np.isnan(summary.d50)
+    assert (summary["count"], summary["shape_count"]) == (1, 0)
+    assert summary["area_fraction"] == (disc() & valid).sum() / valid.sum()
+    assert np.isnan(summary["d50_px"])
 
 
 @pytest.mark.parametrize("valid", [None, np.ones((5, 5), bool)])

@@ -2,16 +2,20 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from mmmetallo.measure import measure_particles, summarise_mask
+from mmmetallo.measure import measure_particles
 from mmmetallo.measure.boxes import covered_pixels, measure_boxes
 from mmmetallo.measure.stereology import count_interceptions
-from mmmetallo.measure.summary import summarise
+from mmmetallo.measure.summary import Asked, summarise_objects, summarise_particles
 from mmmetallo.measure.tally import tally_boxes, tally_particles
 
 
 def tally(mask, pixel_size=None):
     particles = measure_particles(mask)
     return tally_particles(particles, mask.size, count_interceptions(mask), pixel_size)
+
+
+def summarise(fields, *args, **kwargs):
+    return summarise_particles(fields, Asked(*args, **kwargs))
 
 
 def discs(radius=10, pitch=100, count=10):
@@ -86,11 +90,11 @@ def test_nodularity_leaves_out_border_and_short_particles():
 
 def test_small_and_border_particles_stay_out_of_the_mean_shape():
     mask = discs(20, 100, 1)
-    alone = summarise_mask(mask)
+    alone = summarise([tally(mask)])
     mask[:12, :60] = mask[90, 40:60] = True
-    summary = summarise_mask(mask)
-    assert (summary.count, summary.shape_count) == (3, 1)
-    assert summary.circularity == approx(alone.circularity)
+    summary = summarise([tally(mask)])
+    assert (summary["count"], summary["shape_count"]) == (3, 1)
+    assert summary["circularity"] == approx(alone["circularity"])
 
 
 def test_weights_undo_the_loss_of_large_particles_at_the_border():
@@ -108,9 +112,10 @@ def test_weights_undo_the_loss_of_large_particles_at_the_border():
 
 def test_box_coverage_is_that_of_the_union():
     boxes = np.array([[10, 10, 30, 30], [20, 10, 40, 30], [0, 50, 100, 60]], float)
-    table = measure_boxes(boxes, (100, 100), 2)
+    table = measure_boxes(boxes, (100, 100))
     assert table["touches_border"].tolist() == [False, False, True]
-    assert table["box_width_um"].tolist() == [40, 40, 200]
-    figures = summarise([tally_boxes(table, 10_000, covered_pixels(boxes, (100, 100)), 2)])
+    assert table["box_width_px"].tolist() == [20, 20, 100]
+    covered = covered_pixels(boxes, (100, 100))
+    figures = summarise_objects([tally_boxes(table, 10_000, covered, 2)], "box_coverage")
     assert (figures["box_coverage"], figures["count"], figures["d50_um"]) == (0.16, 3, 40)
     assert "area_fraction" not in figures

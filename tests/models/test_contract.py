@@ -13,7 +13,7 @@ from mmengine.structures import InstanceData, PixelData
 from mmseg.structures import SegDataSample
 
 from mmmetallo.compat import configs_dir
-from mmmetallo.engine.precision import compute_losses_in_float32
+from mmmetallo.training.runner.precision import compute_losses_in_float32
 
 CONFIGS = {
     path.stem: path

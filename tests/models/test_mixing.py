@@ -107,7 +107,8 @@ def test_the_plain_u_net_has_23_convolutions_and_dropout():
 def test_each_half_needs_only_its_own_toolbox(absent, name, baseline):
     code = (
         f"import sys; sys.modules[{absent!r}] = None;"
-        f"import mmmetallo.datasets, mmmetallo.engine.launch; from mmmetallo.models import {name};"
+        f"import mmmetallo.datasets, mmmetallo.training.launch;"
+        f"from mmmetallo.models import {name};"
         f"from mmmetallo.models.baselines import {baseline}"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -5,10 +5,10 @@ import torch
 from mmengine.config import ConfigDict
 from mmengine.structures import InstanceData
 
+from mmmetallo.imaging.tiling import Tile
 from mmmetallo.inference import ModelCard
-from mmmetallo.inference.boxes import tile_boxes
-from mmmetallo.inference.tiling import Tile
 from mmmetallo.models import VotingSASAPDHead
+from mmmetallo.tasks.boxes.stitching import tile_boxes
 
 
 def small_head(strides=(8,), **options):

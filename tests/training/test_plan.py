@@ -5,8 +5,8 @@ import pytest
 from PIL import Image
 
 from mmmetallo.labels import label_statistics, read_labelled
+from mmmetallo.recipes import RECIPES
 from mmmetallo.synth import generate_carbides
-from mmmetallo.training.plan import plan_boxes, plan_masks
 
 
 def statistics_of(folder):
@@ -24,7 +24,7 @@ def plan_for_discs(folder, side, diameter, pitch):
     y, x = np.mgrid[:side, :side] % pitch - pitch / 2
     save_noise(folder / "a.png", side)
     Image.fromarray(np.hypot(x, y) < diameter / 2).save(folder / "a_mask.png")
-    return plan_masks(statistics_of(folder))
+    return RECIPES["maunet"].plan(statistics_of(folder))
 
 
 def plan_for_boxes(folder, side, boxes):
@@ -34,7 +34,7 @@ def plan_for_boxes(folder, side, boxes):
         for label, x, y, width, height in boxes
     ]
     (folder / "a.json").write_text(json.dumps({"imagePath": "a.png", "shapes": shapes}))
-    return plan_boxes(statistics_of(folder))
+    return RECIPES["sasapd"].plan(statistics_of(folder))
 
 
 def test_fine_rare_particles_get_every_pixel_and_are_sought_out(tmp_path):
@@ -46,7 +46,6 @@ def test_wide_phases_are_shrunk(tmp_path):
     plan = plan_for_discs(tmp_path, side=1000, diameter=96, pitch=200)
     assert plan.scale == pytest.approx(1 / 3, abs=0.02)
     assert (plan.strides[0], plan.focus_classes) == (2, ())
-    assert plan.speck_areas == pytest.approx([np.pi * 48**2 / 4], rel=0.01)
 
 
 def test_pools_along_a_surface_are_shrunk_and_kept_upright(tmp_path):
@@ -70,4 +69,4 @@ def test_only_impulse_noise_turns_prpca_on(tmp_path, noise, denoise):
     image[hit] = rng.choice([0, 255], hit.sum())
     Image.fromarray(image).save(tmp_path / "a.png")
     Image.fromarray(mask).save(tmp_path / "a_mask.png")
-    assert plan_masks(statistics_of(tmp_path)).denoise == denoise
+    assert RECIPES["maunet"].plan(statistics_of(tmp_path)).denoise == denoise

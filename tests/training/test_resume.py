@@ -14,7 +14,7 @@ import torch
 from mmmetallo.cli import main
 from mmmetallo.compat.checkpoints import read_checkpoint
 from mmmetallo.inference.tiled_model import TiledModel
-from mmmetallo.labels import reading
+from mmmetallo.labels.discovery import reading
 from mmmetallo.training.folder import locked
 
 STORED = Path(__file__).parents[1] / "stored/0.1.0"

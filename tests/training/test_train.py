@@ -10,8 +10,8 @@ from mmengine.registry import DATASETS
 from mmmetallo import analyze
 from mmmetallo.cli import main
 from mmmetallo.deploy import export
-from mmmetallo.engine import launch
 from mmmetallo.inference import load_model
+from mmmetallo.training import launch
 
 
 def train(data, run, steps, *more):

@@ -3,5 +3,3 @@ from mmmetallo.models.det.assigner import SASAPDAssigner
 from mmmetallo.models.det.head import SASAPDHead
 from mmmetallo.models.det.selector import SAPDSelector
 from mmmetallo.models.det.voting_head import VotingSASAPDHead
-
-__all__ = ["ALFP", "SAPDSelector", "SASAPDAssigner", "SASAPDHead", "VotingSASAPDHead"]

@@ -7,10 +7,10 @@ from mmdet.utils import ConfigType
 from mmengine.structures import InstanceData
 from torch import Tensor, nn
 
-from mmmetallo.measure.voting import Found, vote
 from mmmetallo.models.det.assigner import Assignment
-from mmmetallo.models.det.head import SASAPDHead, flatten_levels
+from mmmetallo.models.det.head import SASAPDHead
 from mmmetallo.registry import MODELS
+from mmmetallo.tasks.boxes.voting import Found, vote
 
 # Towers without normalisation do not depend on how an image is tiled, but need He's start.
 HE_INIT = {
@@ -40,7 +40,6 @@ class VotingSASAPDHead(SASAPDHead):
         in_channels: int,
         *,
         bins: int = 16,
-        voting: bool = True,
         **kwargs: Any,
     ) -> None:
         kwargs.setdefault("init_cfg", HE_INIT)
@@ -49,7 +48,7 @@ class VotingSASAPDHead(SASAPDHead):
         super().__init__(num_classes, in_channels, **kwargs)
         self.conv_reg = nn.Conv2d(self.feat_channels, 4 * bins, 3, padding=1)
         self.bins = bins
-        self.voter_spacings = tuple(stride / VOTING_SHARE for stride in self.strides if voting)
+        self.voter_spacings = tuple(stride / VOTING_SHARE for stride in self.strides)
 
     def _regression(self, raw: Tensor, stride: int) -> Tensor:
         """(B, 4 N, H, W) logits."""
@@ -66,7 +65,7 @@ class VotingSASAPDHead(SASAPDHead):
 
     def _more_losses(self, regressions: list[Tensor], positives: Assignment) -> dict[str, Tensor]:
         """Cross-entropy with the two bins around each true distance."""
-        logits = flatten_levels(regressions).flatten(0, 1)[positives.point].view(-1, 4, self.bins)
+        logits = _at_points(regressions, positives.point).view(-1, 4, self.bins)
         places = positives.distances.clamp(0, self.bins - 1)[..., None]
         shares = (1 - (torch.arange(self.bins, device=places.device) - places).abs()).clamp(min=0)
         entropy = -(shares * logits.log_softmax(dim=2)).sum(dim=2).mean(dim=1)
@@ -85,11 +84,23 @@ class VotingSASAPDHead(SASAPDHead):
         with_nms: bool = True,
         img_meta: dict | None = None,
     ) -> InstanceData:
-        if with_nms and self.voter_spacings and len(results):
+        if with_nms and len(results):
             kept = super()._bbox_post_process(results, cfg)
             voted = vote(_found(kept), _found(results), cfg.nms.iou_threshold, self.voter_spacings)
             results, with_nms = _instances(voted, like=kept), False
         return super()._bbox_post_process(results, cfg, rescale, with_nms, img_meta)
+
+
+def _at_points(levels: list[Tensor], points: Tensor) -> Tensor:
+    """The rows `points` of the flattened batch, without copying all the others."""
+    sizes = [level.shape[2] * level.shape[3] for level in levels]
+    image, place = points // sum(sizes), points % sum(sizes)
+    picked = levels[0].new_zeros(len(points), levels[0].shape[1])
+    for level, size in zip(levels, sizes, strict=True):
+        is_here = (place >= 0) & (place < size)
+        picked = picked + level.flatten(2)[image, :, place.clamp(0, size - 1)] * is_here[:, None]
+        place = place - size
+    return picked
 
 
 def _found(instances: InstanceData) -> Found:

@@ -7,13 +7,3 @@ from mmmetallo.models.losses.modules import (
     TverskyLoss,
     WeightedCrossEntropyLoss,
 )
-
-__all__ = [
-    "DiceLoss",
-    "FocalLoss",
-    "FocalTverskyLoss",
-    "HybridLoss",
-    "JaccardLoss",
-    "TverskyLoss",
-    "WeightedCrossEntropyLoss",
-]

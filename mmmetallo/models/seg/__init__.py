@@ -1,5 +1,3 @@
 from mmmetallo.models.seg.head import MAUNetHead
 from mmmetallo.models.seg.maunet import MAUNet
 from mmmetallo.models.seg.resnet import MAUNetResNet
-
-__all__ = ["MAUNet", "MAUNetHead", "MAUNetResNet"]

@@ -122,9 +122,10 @@ class MAUNetHead(BaseDecodeHead):
     def loss_by_feat(self, seg_logits: Tensor, batch_data_samples: SampleList) -> dict:
         if self.align_labels and training_progress() > ALIGN_FROM:
             labels = self._stack_batch_gt(batch_data_samples)
-            seg_logits = F.interpolate(
-                seg_logits, labels.shape[2:], mode="bilinear", align_corners=self.align_corners
-            )
+            if seg_logits.shape[2:] != labels.shape[2:]:
+                seg_logits = F.interpolate(
+                    seg_logits, labels.shape[2:], mode="bilinear", align_corners=self.align_corners
+                )
             batch_data_samples = [
                 SegDataSample(gt_sem_seg=PixelData(data=each))
                 for each in aligned(labels, seg_logits, self.ignore_index)

@@ -1,0 +1,110 @@
+"""How each figure is named and rounded, on the page and in the terminal alike."""
+
+import math
+from typing import Any, NamedTuple
+
+Row = dict[str, Any]  # a specimen's or a field's figures for one class
+
+
+class Quantity(NamedTuple):
+    label: str
+    unit: str = ""
+    factor: float = 1
+    decimals: int | None = None  # None: three significant digits
+
+
+def _lengths(**labels: str) -> dict[str, Quantity]:
+    return {
+        f"{name}_{suffix}": Quantity(label, unit)
+        for name, label in labels.items()
+        for suffix, unit in (("um", "µm"), ("px", "px"))
+    }
+
+
+QUANTITIES = {
+    "fields": Quantity("Fields", decimals=0),
+    "measured_area_mm2": Quantity("Measured area", "mm²"),
+    "measured_area_mpx": Quantity("Measured area", "Mpx"),
+    "area_fraction": Quantity("Area fraction", "%", 100),
+    "box_coverage": Quantity("Box coverage", "%", 100),
+    "relative_accuracy_percent": Quantity("Relative accuracy", "%RA", decimals=1),
+    "fields_needed": Quantity("Fields needed for 10 %RA", decimals=0),
+    "count": Quantity("Count", decimals=0),
+    "density_per_mm2": Quantity("Number density", "/mm²"),
+    "density_per_mpx": Quantity("Number density", "/Mpx"),
+    "size_count": Quantity("Measured for size", decimals=0),
+    **_lengths(d10="D10", d50="D50", d90="D90"),
+    "shape_count": Quantity("Measured for shape", decimals=0),
+    "circularity": Quantity("Circularity (RoC)", decimals=2),
+    "roundness": Quantity("Roundness", decimals=2),
+    "aspect_ratio": Quantity("Aspect ratio", decimals=2),
+    "solidity": Quantity("Solidity", decimals=2),
+    "interceptions_per_mm": Quantity("Interceptions", "/mm"),
+    "interceptions_per_kpx": Quantity("Interceptions", "/1000 px"),
+    **_lengths(mean_chord="Mean chord", mean_free_path="Mean free path"),
+    "anisotropy_index": Quantity("Anisotropy index", decimals=2),
+    "degree_of_orientation": Quantity("Degree of orientation", decimals=2),
+    **_lengths(band_spacing="Band spacing", band_free_path="Free path across bands"),
+    "grain_size_planimetric": Quantity("Grain size G, planimetric", decimals=1),
+    "grain_size_intercept": Quantity("Grain size G, intercept", decimals=1),
+    "nodularity": Quantity("Nodularity", "%", 100, 1),
+}
+# These are there only if the user asked for them, so they belong among the headline figures.
+ASKED_FOR = (
+    "nodularity",
+    "grain_size_planimetric",
+    "grain_size_intercept",
+    "degree_of_orientation",
+)
+UNKNOWN = "\N{EN DASH}"
+
+
+class Figure(NamedTuple):
+    label: str
+    value: str
+    interval: str  # "± 1.3", or empty
+    unit: str
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, (self.value, self.interval, self.unit)))
+
+
+def figure(row: Row, key: str) -> Figure:
+    """One figure. Its interval has the value's decimals, or more where it would round to 0."""
+    label, unit, factor, decimals = QUANTITIES[key]
+    if row.get(key) is None:
+        return Figure(label, UNKNOWN, "", "")
+    value, half_width = row[key] * factor, (row.get(f"{key}_ci95") or 0) * factor
+    if decimals is None:
+        decimals = _decimals(value, 3)
+        if half_width:
+            decimals = min(max(decimals, _decimals(half_width, 1)), decimals + 2)
+    interval = f"± {_rounded(half_width, decimals)}" if half_width else ""
+    return Figure(label, _rounded(value, decimals), interval, unit)
+
+
+def density_key(row: Row) -> str:
+    return "density_per_mm2" if row["unit"] == "um" else "density_per_mpx"
+
+
+def headline_keys(row: Row, share: str) -> list[str]:
+    usual = (share, "count", f"d50_{row['unit']}", "circularity", "roundness")
+    return [key for key in (*usual, *ASKED_FOR) if key in row]
+
+
+def is_withheld(result: Row) -> bool:
+    """Whether so many of a specimen's fields are unfamiliar that it gets no headline figures."""
+    return 2 * result["unfamiliar_fields"] >= result["fields"]
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _decimals(value: float, digits: int) -> int:
+    return digits - 1 - math.floor(math.log10(abs(value))) if value else 0
+
+
+def _rounded(value: float, decimals: int) -> str:
+    rounded = round(value, decimals) or 0  # never -0
+    return f"{rounded:,.{max(decimals, 0)}f}"

@@ -1,0 +1,145 @@
+"""The report: one HTML page that needs no other file and no network."""
+
+import base64
+import datetime
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from mmmetallo.analysis.report import figures, plots
+from mmmetallo.analysis.report.figures import Row
+from mmmetallo.analysis.report.pictures import Pictures, fit_pictures, scale_bar
+from mmmetallo.imaging.draw import class_colours
+from mmmetallo.measure.confidence import AIMED_ACCURACY
+from mmmetallo.measure.stereology import ratio
+from mmmetallo.measure.tally import Tally
+from mmmetallo.sampling import evenly
+from mmmetallo.tasks import TASKS, Result
+
+MAX_PICTURES = 200
+PICTURE_BYTES = 8_000_000  # in all: the page stays small enough to mail
+SIDE_BY_SIDE = 6  # specimens in one plot or table
+
+Tallies = Mapping[tuple[str, str], Sequence[Tally]]  # by specimen and class
+
+
+def write_page(
+    path: Path,
+    summary: dict[str, Any],
+    field_rows: Sequence[Row],
+    tallies: Tallies,
+    pictures_of: Callable[[str], Pictures],
+) -> None:
+    fields, names = summary["fields"], summary["method"]["classes"]
+    task = TASKS[summary["method"]["task"]]
+    colours = [f"#{bytes(colour).hex()}" for colour in class_colours(len(names))]
+    classes = [
+        _class_section(task, name, colour, summary["results"], field_rows, tallies)
+        for name, colour in zip(names, colours, strict=True)
+        if fields
+    ]
+    shown = _choose_pictures(fields)
+    environment = Environment(
+        loader=PackageLoader("mmmetallo.analysis.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    helpers = figures.figure, figures.is_withheld, figures.plural
+    for helper in (*helpers, figures.density_key):
+        environment.globals[helper.__name__] = helper
+    environment.globals |= {
+        "task": task,
+        "headline_keys": partial(figures.headline_keys, share=task.share),
+        "quantities": figures.QUANTITIES,
+        "asked_for": figures.ASKED_FOR,
+        "aim": AIMED_ACCURACY,
+    }
+    page = environment.get_template("report.html").generate(
+        **summary,
+        date=datetime.date.today().isoformat(),
+        classes=classes,
+        specimens=list(dict.fromkeys(field["specimen"] for field in fields)),
+        scales=_scales(fields),
+        polarities=Counter(field["polarity"] for field in fields if field["polarity"]),
+        shown=len(shown),
+        gallery=_gallery(shown, pictures_of),
+    )
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(page)
+
+
+def _class_section(
+    task: type[Result],
+    name: str,
+    colour: str,
+    results: Sequence[Row],
+    field_rows: Sequence[Row],
+    tallies: Tallies,
+) -> dict[str, Any]:
+    results = [result for result in results if result["class"] == name]
+    percents = {
+        specimen: [100 * ratio(field.covered_px, field.field_px) for field in fields]
+        for (specimen, own), fields in tallies.items()
+        if own == name
+    }
+    key = task.share
+    reach = max(100 * (result[key] + (result[f"{key}_ci95"] or 0)) for result in results)
+    highest = max(map(max, percents.values()))
+    top, ticks = plots.linear_axis(max(highest, min(reach, 2 * highest, 100)))
+    groups = []
+    for unit in ("um", "px"):
+        alike = [result for result in results if result["unit"] == unit]
+        parts = math.ceil(len(alike) / SIDE_BY_SIDE)
+        for part in range(parts):
+            group = alike[len(alike) * part // parts : len(alike) * (part + 1) // parts]
+            fields = [tallies[result["specimen"], name] for result in group]
+            sizes = plots.size_histogram(fields)
+            roundness = plots.roundness_histogram(fields) if task.has_outlines else None
+            groups.append({"results": group, "sizes": sizes, "roundness": roundness})
+    return {
+        "name": name,
+        "colour": colour,
+        "results": results,
+        "rows": [row for row in field_rows if row["class"] == name],
+        "axis": {"top": top, "ticks": ticks, "percents": percents},
+        "groups": groups,
+    }
+
+
+def _scales(fields: Sequence[Row]) -> list[dict[str, Any]]:
+    """For each origin of a scale, its number of fields and its range."""
+    by_origin = defaultdict(list)
+    for field in fields:
+        if field["pixel_size_um"]:
+            by_origin[field["scale_origin"]].append(field["pixel_size_um"])
+    return [
+        {
+            "origin": origin,
+            "fields": len(sizes),
+            "size": " to ".join(dict.fromkeys(f"{end(sizes):.4g}" for end in (min, max))),
+        }
+        for origin, sizes in by_origin.items()
+    ]
+
+
+def _choose_pictures(fields: Sequence[Row]) -> list[Row]:
+    """All fields if they fit; else unfamiliar ones for up to half, and an even spread."""
+    doubted = [index for index, field in enumerate(fields) if field["unfamiliar"]]
+    chosen = evenly(doubted, MAX_PICTURES // 2)
+    others = sorted(set(range(len(fields))) - set(chosen))
+    return [fields[index] for index in sorted(chosen + evenly(others, MAX_PICTURES - len(chosen)))]
+
+
+def _gallery(shown: Sequence[Row], pictures_of: Callable[[str], Pictures]) -> Iterator[Row]:
+    for field in shown:
+        pictures = fit_pictures(pictures_of(field["image"]), PICTURE_BYTES // len(shown))
+        original, overlay = (base64.b64encode(picture).decode() for picture in pictures)
+        bar = scale_bar(field["width_px"], field["pixel_size_um"])
+        yield {**field, "original_data": original, "overlay_data": overlay, "bar": bar}

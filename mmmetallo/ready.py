@@ -1,0 +1,18 @@
+"""The models that come with the package. The command line reads this before any heavy import."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+_WEIGHTS = Path(__file__).with_name("inference") / "weights"
+
+
+class Ready(NamedTuple):
+    file: Path | None  # None for the threshold, which has no weights
+    any_class: bool = False  # whether its one class stands for whatever the labels call theirs
+
+
+READY = {
+    "carbides": Ready(_WEIGHTS / "carbides.onnx"),
+    "threshold": Ready(None, any_class=True),
+}
+DEFAULT = "carbides"

@@ -1,0 +1,74 @@
+"""What a model says about itself. An exported file holds this as JSON."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+from mmmetallo.imaging.tiling import GRID
+
+FORMAT_VERSION = 1
+FLIPS = {"horizontal": (1,), "vertical": (0,), "half_turn": (0, 1)}  # the axes that each reverses
+
+
+@dataclass(frozen=True)
+class ModelCard:
+    """docs/models.md explains each field. Values out of range raise ValueError."""
+
+    task: str  # its name in TASKS
+    classes: tuple[str, ...]  # without the matrix: mask index k + 1, box class k
+    background: str = "matrix"
+    preprocessing: list[dict] = field(default_factory=list)  # for imaging.apply_chain
+    input_scale: float = 1.0
+    particles: Literal["bright"] | None = None  # set if the model knows only bright particles
+    tile_size: int = 1024
+    tile_margin: int = 64
+    flips: tuple[str, ...] = ()
+    speck_areas: tuple[int, ...] = ()
+    score_threshold: float = 0.3
+    nms_iou: float = 0.5
+    box_voting: bool = False
+    voter_spacings: tuple[float, ...] = ()
+    description: str = ""
+    credit: str = ""
+    licence: str = ""
+    familiarity: dict | None = field(default=None, repr=False)  # see `familiarity.fit_reference`
+    format_version: int = FORMAT_VERSION
+
+    def __post_init__(self) -> None:
+        texts = (*self.classes, self.background, self.description, self.credit, self.licence)
+        rules = {
+            "there must be 1 to 254 classes": 1 <= len(self.classes) <= 254,
+            "names and descriptions must be text": all(isinstance(text, str) for text in texts),
+            "input_scale must be from 0.02 to 8": 0.02 <= self.input_scale <= 8,
+            "particles must be 'bright' or None": self.particles in ("bright", None),
+            f"tile_size and tile_margin must be multiples of {GRID}": all(
+                isinstance(length, int) and length % GRID == 0
+                for length in (self.tile_size, self.tile_margin)
+            ),
+            "tile_size must be from 4 margins to 4096": (
+                0 < 4 * self.tile_margin <= self.tile_size <= 4096
+            ),
+            f"flips must be among {', '.join(FLIPS)}": set(self.flips) <= set(FLIPS),
+            "speck_areas needs a number for each class, or none": (
+                len(self.speck_areas) in (0, len(self.classes))
+                and all(area >= 0 for area in self.speck_areas)
+            ),
+            "voter_spacings must be above 0": all(each > 0 for each in self.voter_spacings),
+            "score_threshold must be from 0 to 1": 0 <= self.score_threshold <= 1,
+            "nms_iou must be from 0 to 1": 0 <= self.nms_iou <= 1,
+        }
+        if broken := [rule for rule, kept in rules.items() if not kept]:
+            raise ValueError("; ".join(broken))
+
+    @classmethod
+    def from_fields(cls, fields: dict[str, Any]) -> "ModelCard":
+        """From JSON or a config, where lists stand for tuples."""
+        lists = fields.keys() & {"classes", "flips", "speck_areas", "voter_spacings"}
+        sequences: dict = {key: tuple(fields[key]) for key in lists}
+        # Release 0.1.0 stored the half turn as "diagonal".
+        flips = fields.get("flips", ())
+        sequences["flips"] = tuple("half_turn" if flip == "diagonal" else flip for flip in flips)
+        return cls(**fields | sequences)
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self), separators=(",", ":"))

@@ -1,0 +1,84 @@
+"""Class masks: a class for each pixel. Its connected regions are the particles."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import cv2
+import numpy as np
+
+from mmmetallo.imaging.draw import IGNORED, draw_mask
+from mmmetallo.imaging.tiling import rescale
+from mmmetallo.labels import Sample
+from mmmetallo.labels.formats.labelme_writer import polygons
+from mmmetallo.measure import measure_particles
+from mmmetallo.measure.stereology import count_interceptions
+from mmmetallo.measure.summary import summarise_particles
+from mmmetallo.measure.tally import ParticleTally, tally_particles
+from mmmetallo.tasks.card import ModelCard
+from mmmetallo.tasks.masks.scores import confusion_matrix, score_masks
+from mmmetallo.tasks.masks.specks import remove_specks
+from mmmetallo.tasks.masks.stitching import stitch_mask, tile_logits
+from mmmetallo.tasks.result import Measured, Network, Result, Wording
+
+
+@dataclass(frozen=True)
+class Masks(Result):
+    task, kind, share, has_outlines = "segmentation", "masks", "area_fraction", True
+    wording = Wording(
+        noun="particle",
+        definition="A particle is a region of one class whose pixels meet at sides or corners.",
+        size="Equivalent diameter",
+        size_meaning="the diameter of the disc with a particle's area",
+    )
+    headline_scores, class_scores = ("mIoU", "accuracy"), ("IoU", "Dice")
+
+    mask: np.ndarray  # (H, W) uint8: 0 the matrix, k + 1 class k
+
+    @classmethod
+    def find(cls, network: Network, image: np.ndarray, card: ModelCard) -> "Masks":
+        seen = rescale(image, card.input_scale)
+        mask = stitch_mask(tile_logits(network, seen, card), seen.shape[:2], image.shape[:2])
+        remove_specks(mask, card.speck_areas)
+        return cls(mask)
+
+    @classmethod
+    def nothing(cls, size: tuple[int, ...]) -> "Masks":
+        return cls(np.zeros(size, np.uint8))
+
+    @classmethod
+    def of_labels(cls, sample: Sample) -> "Masks":
+        mask = sample.read_mask()
+        return cls(mask * (mask != IGNORED))
+
+    def within(self, valid: np.ndarray) -> "Masks":
+        return replace(self, mask=self.mask * valid)
+
+    def measure(self, index: int, size: tuple[int, ...], valid: np.ndarray | None) -> Measured:
+        own = self.mask == index + 1
+        chords = count_interceptions(own, valid)
+        return Measured(measure_particles(own, valid=valid), {"chords": chords})
+
+    @staticmethod
+    def tally(measured: Measured, field_px: int, pixel_size: float | None) -> ParticleTally:
+        return tally_particles(measured.objects, field_px, measured.totals["chords"], pixel_size)
+
+    summarise = staticmethod(summarise_particles)
+
+    def draw(self, image: np.ndarray, zoom: float = 1) -> np.ndarray:
+        shown = cv2.resize(self.mask, image.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+        return draw_mask(image, shown)
+
+    def shapes(self, classes: Sequence[str]) -> list[dict]:
+        return list(polygons(self.mask, classes))
+
+    def label_images(self, valid: np.ndarray | None) -> dict[str, np.ndarray]:
+        mask = self.mask if valid is None else np.where(valid, self.mask, np.uint8(IGNORED))
+        return {"masks/{}.png": mask}
+
+    def match(self, sample: Sample, card: ModelCard) -> np.ndarray:
+        return confusion_matrix(self.mask, sample.read_mask(), len(card.classes) + 1)
+
+    @staticmethod
+    def score(matches: Sequence[np.ndarray], card: ModelCard) -> dict[str, Any]:
+        return score_masks(matches, (card.background, *card.classes))

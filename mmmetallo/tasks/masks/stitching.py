@@ -1,0 +1,73 @@
+"""From the logits of tiles to one mask."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+import cv2
+import numpy as np
+
+from mmmetallo.imaging.tiling import Tile, plan_tiles, sample_of
+from mmmetallo.tasks.card import FLIPS, ModelCard
+from mmmetallo.tasks.result import Network
+
+
+def tile_logits(
+    network: Network, image: np.ndarray, card: ModelCard
+) -> Iterator[tuple[Tile, np.ndarray]]:
+    """Global poolings are taken once, from a sample of the image, and held for all tiles."""
+    sample = sample_of(image)
+    overall = network(sample)
+    held = overall.get("pooled")
+    for tile in chain(
+        *plan_tiles(image.shape[0], image.shape[1], card.tile_size, card.tile_margin)
+    ):
+        pixels = tile.cut(image)
+        is_sample = pixels.shape == sample.shape == image.shape
+        logits = (overall if is_sample else network(pixels, held))["logits"]
+        for axes in (FLIPS[name] for name in card.flips):
+            mirrored = network(np.flip(pixels, axes), held)["logits"]
+            logits = logits + np.flip(mirrored, tuple(axis + 1 for axis in axes))
+        yield tile, logits
+
+
+def stitch_mask(
+    results: Iterable[tuple[Tile, np.ndarray]], seen: tuple[int, ...], size: tuple[int, ...]
+) -> np.ndarray:
+    """A mask of `size` from (C, h, w) logits of the tiles of an image resampled to `seen`.
+
+    Logits are brought to full resolution before a class is chosen, so outlines stay smooth.
+    """
+    mask = np.zeros(size, np.uint8)
+    step = np.divide(seen, size)[::-1]  # x, y
+    for tile, logits in results:
+        start, end = (np.reshape(tile.core, (2, 2)) / step).round().astype(int)
+        target = mask[start[1] : end[1], start[0] : end[0]]
+        origin = (start + 0.5) * step - 0.5 - tile.window[:2]
+        if target.size:
+            _choose_classes((_resample(plane, origin, step, target) for plane in logits), target)
+    return mask
+
+
+def _resample(
+    plane: np.ndarray, origin: np.ndarray, step: np.ndarray, target: np.ndarray
+) -> np.ndarray:
+    height, width = target.shape
+    if (step == 1).all():
+        left, top = origin.astype(int)
+        return plane[top : top + height, left : left + width]
+    return cv2.warpAffine(
+        plane,
+        np.column_stack([np.diag(step), origin]),
+        (width, height),
+        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+        borderMode=cv2.BORDER_REPLICATE,
+    )
+
+
+def _choose_classes(planes: Iterable[np.ndarray], target: np.ndarray) -> None:
+    """An argmax that holds one plane at a time, and is faster than NumPy's on the first axis."""
+    planes = iter(planes)
+    best = next(planes)
+    for index, plane in enumerate(planes, start=1):
+        np.maximum(target, (plane > best) * np.uint8(index), out=target)
+        best = np.maximum(best, plane)
