@@ -1,6 +1,8 @@
 """Writing generated images as a labelled folder."""
 
 import hashlib
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +15,8 @@ from mmmetallo.imaging import is_litter, is_vacant, write_image
 from mmmetallo.labels.declaration import DECLARATION_NAME, Declaration, write_declaration
 from mmmetallo.labels.formats.labelme_writer import rectangles, write_labelme
 from mmmetallo.synth.carbides import generate_carbides
+from mmmetallo.synth.grains import generate_grains
+from mmmetallo.synth.particles import generate_particles
 from mmmetallo.synth.phases import PHASES, generate_phases
 
 SIZES = range(64, 4097)
@@ -23,13 +27,13 @@ STAMP = ".generated"  # holds the digest of the files as they were written
 def write_dataset(
     kind: str, directory: str | Path, count: int = 200, size: int | None = None, seed: int = 0
 ) -> None:
-    """Write `count` images of "spmid" or "mpmid", split into train, val and test.
+    """Write `count` images of one of the `KINDS`, split into train, val and test.
 
     `directory` must be new or empty, or hold an earlier generated set that nobody has changed.
     """
-    if kind not in _KINDS:
-        raise InputError(f"There is no kind of data called {kind!r}. Choose spmid or mpmid.")
-    write_sample, classes, default_size = _KINDS[kind]
+    if kind not in KINDS:
+        raise InputError(f"There is no kind of data called {kind!r}. Choose {', '.join(KINDS)}.")
+    write_sample, classes, default_size = KINDS[kind]
     size = default_size if size is None else size
     if count < 3:
         raise InputError(f"A count of {count} leaves a split empty. Ask for at least 3 images.")
@@ -66,7 +70,21 @@ def _write_phases(folder: Path, name: str, rng: Generator, size: int) -> None:
     write_labelme(path.with_suffix(".json"), path, (size, size), shapes)
 
 
-_KINDS = {"spmid": (_write_carbides, ("carbide",), 256), "mpmid": (_write_phases, PHASES, 224)}
+def _write_objects(generate: Callable, folder: Path, name: str, rng: Generator, size: int) -> None:
+    image, ids = generate(rng, size)
+    write_image(folder / "images" / f"{name}.png", image)
+    if ids.max() < 2**16:
+        write_image(folder / "instances" / f"{name}.png", ids.astype(np.uint16))
+    else:
+        write_image(folder / "instances" / f"{name}.tif", ids)
+
+
+KINDS: dict[str, tuple[Callable, tuple[str, ...], int]] = {
+    "spmid": (_write_carbides, ("carbide",), 256),
+    "mpmid": (_write_phases, PHASES, 224),
+    "grains": (partial(_write_objects, generate_grains), ("grain",), 320),
+    "particles": (partial(_write_objects, generate_particles), ("particle",), 320),
+}
 
 
 def _refuse_other_data(directory: Path) -> None:
