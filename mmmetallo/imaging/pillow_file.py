@@ -31,6 +31,7 @@ def open_picture(file: BinaryIO) -> StoredField:
         decode=lambda: _decode(picture, file),
         palette=palette,
         bits=1 if picture.mode == "1" else 8,
+        decode_alpha=(lambda: _decode_alpha(picture)) if picture.has_transparency_data else None,
     )
 
 
@@ -57,3 +58,11 @@ def _decode(picture: ImageFile.ImageFile, file: BinaryIO) -> np.ndarray:
     for band in row_bands(picture.height, picture.width):
         pixels[band] = rows(band)
     return pixels
+
+
+def _decode_alpha(picture: ImageFile.ImageFile) -> np.ndarray:
+    alpha = np.empty((picture.height, picture.width), np.uint8)
+    for band in row_bands(*alpha.shape):
+        strip = picture.crop((0, band.start, picture.width, band.stop))
+        alpha[band] = np.asarray(strip.convert("RGBA").getchannel("A"))
+    return alpha

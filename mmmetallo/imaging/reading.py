@@ -67,6 +67,16 @@ def read_image(source: Source, field: int = 0) -> np.ndarray:
         return np.ascontiguousarray(255 - image if stored.min_is_white else image)
 
 
+def read_opaque(source: Source, field: int = 0) -> np.ndarray | None:
+    """Where the frame is not transparent, or None if it is the same all over."""
+    with _open_field(source, field) as stored:
+        if stored.decode_alpha is None:
+            return None
+        alpha = _upright(stored.decode_alpha(), stored.orientation)
+        opaque = np.ascontiguousarray(alpha > alpha.max() / 2)
+    return opaque if opaque.any() and not opaque.all() else None
+
+
 def write_image(path: Path, image: np.ndarray) -> None:
     """Write a grey or RGB image, whole or not at all, in the format of the path's suffix."""
     path = Path(path)
@@ -186,11 +196,15 @@ def _upright_values(stored: StoredField) -> np.ndarray:
         raise RefusedError(f"its pixels are {values.dtype}. Save it as 8-bit or 16-bit")
     if values.ndim == 3:
         values = values[..., :3] if values.shape[2] >= 3 else values[..., 0]
-    if stored.orientation in (5, 6, 7, 8):
+    return _upright(values, stored.orientation)
+
+
+def _upright(values: np.ndarray, orientation: int) -> np.ndarray:
+    if orientation in (5, 6, 7, 8):
         values = values.swapaxes(0, 1)
-    if stored.orientation in (2, 3, 6, 7):
+    if orientation in (2, 3, 6, 7):
         values = values[:, ::-1]
-    if stored.orientation in (3, 4, 7, 8):
+    if orientation in (3, 4, 7, 8):
         values = values[::-1]
     return values
 

@@ -24,6 +24,7 @@ class StoredField:
     palette: np.ndarray | None = None  # (N, 3) uint8
     bits: int = 8
     min_is_white: bool = False
+    decode_alpha: Callable[[], np.ndarray] | None = None  # (H, W), where the file has any
 
 
 def too_many_pixels() -> RefusedError:

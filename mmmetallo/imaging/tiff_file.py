@@ -4,7 +4,7 @@ import struct
 from typing import cast
 
 import numpy as np
-from tifffile import COMPRESSION, PHOTOMETRIC, TiffFile, TiffPage
+from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffPage
 
 from mmmetallo.imaging.depth import to_uint8
 from mmmetallo.imaging.stored import RefusedError, StoredField, row_bands
@@ -50,16 +50,30 @@ def open_page(page: TiffPage) -> StoredField:
         palette=palette,
         bits=page.bitspersample,
         min_is_white=page.photometric == PHOTOMETRIC.MINISWHITE,
+        decode_alpha=(lambda: _decode_alpha(page)) if _has_alpha(page) else None,
     )
 
 
-def _decode(page: TiffPage) -> np.ndarray:
+def _has_alpha(page: TiffPage) -> bool:
+    return page.extrasamples[:1] in ((EXTRASAMPLE.ASSOCALPHA,), (EXTRASAMPLE.UNASSALPHA,))
+
+
+def _decode_alpha(page: TiffPage) -> np.ndarray:
+    return _samples(page)[..., -len(page.extrasamples)]
+
+
+def _samples(page: TiffPage) -> np.ndarray:
+    """(H, W, C), however the file orders them."""
     end = max(map(sum, zip(page.dataoffsets, page.databytecounts, strict=False)))
     if page.compression != COMPRESSION.NONE and end > page.parent.filehandle.size:
         raise EOFError("it ends within the pixel data")  # some codecs would fill in the rest
     planes, _, height, width, samples = page.shaped
     pixels = page.asarray().reshape(planes, height, width, samples)
-    pixels = np.moveaxis(pixels[..., 0], 0, -1) if planes > 1 else pixels[0]
+    return np.moveaxis(pixels[..., 0], 0, -1) if planes > 1 else pixels[0]
+
+
+def _decode(page: TiffPage) -> np.ndarray:
+    pixels = _samples(page)
     if page.photometric == PHOTOMETRIC.SEPARATED:
         return _cmyk_to_rgb(to_uint8(pixels[..., :4]))
     return pixels[..., 0] if pixels.shape[2] == 1 else pixels

@@ -1,0 +1,97 @@
+"""Lines of text: strokes of one ink that stand side by side on a base line."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from mmmetallo.imaging.specimen.marks import Box, Marks
+
+SMALLEST_LETTER = 5
+CHANCE = 1e-4  # of such a line among the picture's own marks
+
+
+def find_text(marks: Marks) -> Iterator[Box]:
+    for line in _lines(marks):
+        if len(line) >= 3 and _is_clear(marks, line) and _chance_of(marks, line) < CHANCE:
+            yield _whole_line(marks, line)
+
+
+def find_captions(marks: Marks, bar: Box) -> Iterator[Box]:
+    for line in _lines(marks):
+        box = marks.around(line)
+        is_beside = box.gap(bar) <= 1.5 * box.height
+        if is_beside and _is_clear(marks, line) and _chance_of(marks, line, anywhere=False) < 0.03:
+            yield _whole_line(marks, line)
+
+
+def _letters(marks: Marks) -> np.ndarray:
+    """The marks that have the shape of a letter, or of a few that touch, from left to right."""
+    size = marks.height
+    shaped = (size >= SMALLEST_LETTER) & (size <= min(marks.inked.shape) / 2)
+    shaped &= (marks.width <= 3 * size) & (marks.top > 0) & (marks.bottom < len(marks.inked))
+    if np.count_nonzero(shaped) < 2:
+        return np.empty(0, int)
+    is_open = (0.05 * size <= marks.stroke) & (marks.stroke <= 0.3 * size + 1)
+    is_open &= marks.area <= 0.8 * size * marks.width
+    is_inky = marks.share_in(marks.distance <= max(2, marks.contrast // 4)) >= 0.15
+    letters = np.flatnonzero(shaped & (is_open | _is_upright(marks)) & is_inky)
+    return letters[np.argsort(marks.left[letters])]
+
+
+def _is_upright(marks: Marks) -> np.ndarray:
+    return marks.width <= 0.3 * marks.height
+
+
+def _lines(marks: Marks) -> Iterator[np.ndarray]:
+    letters = _letters(marks)
+    bottoms, slack = marks.bottom[letters], marks.height[letters] // 12
+    is_upright = _is_upright(marks)
+    for bottom in np.unique(bottoms):
+        level = letters[abs(bottoms - bottom) <= slack]
+        if len(level) < 2:
+            continue
+        before, after = level[:-1], level[1:]
+        taller = np.maximum(marks.height[before], marks.height[after])
+        apart = marks.left[after] - marks.right[before] > 1.6 * taller
+        apart |= np.minimum(marks.height[before], marks.height[after]) < 0.6 * taller
+        if not apart.all():
+            for line in np.split(level, np.flatnonzero(apart) + 1):
+                if len(line) > 1 and is_upright[line].mean() <= 0.5:  # more of them are lamellae
+                    yield line
+
+
+def _is_clear(marks: Marks, line: np.ndarray) -> bool:
+    """Whether the letters are close, and few other marks lie between them or across their line."""
+    box = marks.around(line)
+    others = marks.within(box)
+    others[line] = False
+    is_close = marks.width[line].sum() >= 0.45 * (box.right - box.left)
+    return is_close and (marks.height[others] >= 0.2 * box.height).sum() <= 0.5 * len(line) + 1
+
+
+def _chance_of(marks: Marks, line: np.ndarray, anywhere: bool = True) -> float:
+    """How often marks of this size and ink, as dense as they are around it, would line up so."""
+    box = marks.around(line)
+    rivals = (marks.height >= 0.4 * box.height) & ~marks.within(box.padded(0, box.height))
+    nearby = box.padded(4 * box.height)
+    density = max(
+        (rivals & marks.within(nearby)).sum() / marks.inked[nearby.window].size,
+        (rivals.sum() + 1) / marks.inked.size,
+    )
+    gaps = abs(marks.left[line[1:]] - marks.right[line[:-1]])
+    same_top = abs(np.diff(marks.top[line])) <= box.height // 12
+    room = (2 * gaps + box.height / 4) * (1 + 2 * (box.height // 12)) * np.where(same_top, 0.4, 1)
+    return float((rivals.sum() + 1 if anywhere else 10) * np.minimum(density * room, 1).prod())
+
+
+def _whole_line(marks: Marks, line: np.ndarray) -> Box:
+    """With the letters that descend, touch each other or are too small to tell."""
+    box = marks.around(line)
+    height = box.height
+    level = (marks.top >= box.top - 0.5 * height) & (marks.bottom <= box.bottom + 0.5 * height)
+    level &= (marks.bottom > box.top) & (marks.top < box.bottom)
+    level &= marks.stroke <= 0.3 * height + 1
+    level[line] = True
+    for _ in range(6):
+        box = marks.around(np.flatnonzero(level & marks.within(box.padded(0, 3 * height // 2))))
+    return box.padded(2 + height // 12)
