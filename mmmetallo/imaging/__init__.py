@@ -20,30 +20,3 @@ from mmmetallo.imaging.scale import Scale, read_scale
 from mmmetallo.imaging.scale_table import read_scale_table
 from mmmetallo.imaging.specimen import find_specimen
 from mmmetallo.imaging.stored import MAX_PIXELS
-
-__all__ = [
-    "CHAINS",
-    "IMAGE_SUFFIXES",
-    "MAX_PIXELS",
-    "Scale",
-    "apply_chain",
-    "count_fields",
-    "data_bar_rows",
-    "find_images",
-    "find_specimen",
-    "image_size",
-    "is_litter",
-    "is_vacant",
-    "morphology",
-    "parse_length",
-    "prpca",
-    "read_image",
-    "read_opaque",
-    "read_raw",
-    "read_scale",
-    "read_scale_table",
-    "sauvola",
-    "sharpen",
-    "to_grey",
-    "write_image",
-]

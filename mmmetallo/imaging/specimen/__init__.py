@@ -7,8 +7,6 @@ from mmmetallo.imaging.specimen.grid import is_drawing
 from mmmetallo.imaging.specimen.lettering import find_lettering
 from mmmetallo.imaging.specimen.resin import find_resin
 
-__all__ = ["find_specimen"]
-
 
 def find_specimen(image: np.ndarray, opaque: np.ndarray | None = None) -> np.ndarray | None:
     """A mask of the specimen in a picture without its data bar, or None if all of it is specimen.

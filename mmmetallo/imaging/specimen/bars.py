@@ -9,19 +9,24 @@ from mmmetallo.imaging.specimen.marks import Box, Marks
 
 SHORTEST_BAR = 21
 MOST_BARS = 40
+TALLEST = 0.3  # of the picture
 
 
 def find_bars(marks: Marks) -> Iterator[tuple[Box, bool]]:
     """Each bar or box, and whether it is sure to be drawn even without a caption."""
+    if marks.width.max() < SHORTEST_BAR:
+        return
     ruler = np.ones((1, SHORTEST_BAR), np.uint8)
     inked = cv2.morphologyEx(marks.inked.view(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 1), np.uint8))
+    if marks.tolerance < marks.contrast // 2:  # a box is as even as its ink
+        inked = _filled(inked)
     runs = cv2.morphologyEx(inked, cv2.MORPH_OPEN, ruler, borderValue=(0,))
     outlines, _ = cv2.findContours(runs, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     extents = sorted(map(cv2.boundingRect, outlines), key=lambda extent: -extent[2])
     for x, y, width, height in extents[:MOST_BARS]:
         lengths = runs[y : y + height, x : x + width].sum(axis=1)
         full = np.flatnonzero(lengths >= 0.9 * width).tolist()
-        if not full or width > 0.9 * runs.shape[1] or height > 0.3 * runs.shape[0]:
+        if not full or width > 0.9 * runs.shape[1] or height > TALLEST * len(runs):
             continue
         bar = Box(x, y + full[0], x + width, y + full[-1] + 1)
         if width < 1.3 * bar.height or runs[bar.window].sum() < 0.6 * lengths.sum():
@@ -30,7 +35,19 @@ def find_bars(marks: Marks) -> Iterator[tuple[Box, bool]]:
         crisp = min(_crispness(marks.distance, bar, *edge) for edge in edges)
         if crisp >= 0.6:
             is_exact = crisp > 0.8 and width >= 30 and bar.height >= 0.8 * height
-            yield _with_ticks(marks.inked, bar), is_exact and _is_drawn(marks, bar)
+            yield (
+                _with_ticks(marks.inked, bar),
+                is_exact and _ends(marks, bar) and _is_drawn(marks, bar),
+            )
+
+
+def _filled(inked: np.ndarray) -> np.ndarray:
+    """Without the holes that writing leaves in a box."""
+    outlines, family = cv2.findContours(inked, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    for index in np.flatnonzero(family[0, :, 3] >= 0):
+        if cv2.boundingRect(outlines[index])[3] < TALLEST * len(inked):
+            cv2.drawContours(inked, [outlines[index]], 0, (1,), cv2.FILLED)
+    return inked
 
 
 def _crispness(distance: np.ndarray, bar: Box, row: int, outwards: int) -> float:
@@ -42,13 +59,23 @@ def _crispness(distance: np.ndarray, bar: Box, row: int, outwards: int) -> float
     return float(np.mean(second > np.maximum(15, 0.6 * third)))
 
 
+def _ends(marks: Marks, bar: Box) -> bool:
+    """A lath that is level for a while goes on in the next rows."""
+    beside = marks.inked[bar.padded(2, 0).window[0]]
+    beyond = beside[:, : max(0, bar.left - 2)][:, -4:], beside[:, bar.right + 2 :][:, :4]
+    return not any(part.size and part.any(axis=0).all() for part in beyond)
+
+
 def _is_drawn(marks: Marks, bar: Box) -> bool:
-    """Whether a bar is free of noise, or is a box with something written in it."""
+    """Whether a bar is free of noise, is a rule in full ink, or is a box with writing in it."""
     distance, inked = marks.distance[bar.window], marks.inked[bar.window]
     if np.bincount(distance[inked]).max() > 0.85 * inked.sum():
         return True
-    written = distance[2:-2, 2:-2] > marks.contrast / 2
-    return bar.height >= 10 and np.median(distance) <= 8 and 0.03 < written.mean() < 0.4
+    if np.median(distance) > max(8, marks.contrast / 8):
+        return False
+    if bar.right - bar.left >= max(50, 10 * bar.height):
+        return True
+    return bar.height >= 10 and 0.03 < np.mean(distance[2:-2, 2:-2] > marks.contrast / 2) < 0.4
 
 
 def _with_ticks(inked: np.ndarray, bar: Box) -> Box:

@@ -57,14 +57,16 @@ def _drawn_in_ink(distance: np.ndarray) -> Iterator[Box]:
             continue
         marks = Marks(distance, tolerance, contrast)
         yield from find_text(marks)
-        for bar, is_sure in find_bars(marks):
-            captions = _captions(distance, bar)
-            if is_sure or captions:
+        bars = list(find_bars(marks))
+        are_few = sum(is_sure for _, is_sure in bars) <= 3  # more are lamellae or stringers
+        for bar, is_sure in bars:
+            captions = _captions(distance, bar, is_sure and are_few)
+            if captions or (is_sure and are_few):
                 yield from (bar.padded(2), *captions)
 
 
 def _inks(image: np.ndarray, grey: np.ndarray, valid: np.ndarray) -> list[np.ndarray]:
-    """Black, white, the colours of ruled lines, and one that is foreign to the picture."""
+    """The darkest, the brightest, those of ruled lines, and one foreign to the picture."""
     channels = 1 if image.ndim == 2 else 3
     level = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((1, 9), np.uint8)) == 0
     edge = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 1), np.uint8)) > 25
@@ -78,22 +80,25 @@ def _inks(image: np.ndarray, grey: np.ndarray, valid: np.ndarray) -> list[np.nda
         if most > np.percentile(chroma[::8, ::8], 90) + 50:
             vivid = image.reshape(-1, 3)[np.flatnonzero(chroma > int(0.8 * most))]
             candidates.append(vivid[np.argsort(to_grey(vivid[None])[0])[len(vivid) // 2]])
-    inks = [np.zeros(channels), np.full(channels, 255.0)]
+    darkest, brightest = int(grey.min()), int(grey.max())
+    extremes = (darkest if darkest > COMPRESSED else 0, brightest if brightest < 235 else 255)
+    inks = [np.full(channels, float(level)) for level in extremes]
     for colour in candidates:
         if all(np.abs(colour - ink).max() > EXACT for ink in inks):
             inks.append(colour.astype(float))
     return inks
 
 
-def _captions(distance: np.ndarray, bar: Box) -> list[Box]:
+def _captions(distance: np.ndarray, bar: Box, is_sure: bool) -> list[Box]:
     """The text beside a bar, which needs less proof than text on its own."""
     reach = max(40, min(distance.shape) // 8)
     around = bar.padded(reach, 3 * reach)
     left, top = max(0, around.left), max(0, around.top)
     part = distance[around.window]
     contrast = int(np.median(distance[bar.padded(12).window]))
+    chance = 0.3 if is_sure else 0.003
     return [
         line.moved(left, top)
-        for tolerance in (EXACT, COMPRESSED, contrast // 3, contrast // 2)
-        for line in find_captions(Marks(part, tolerance, contrast), bar.moved(-left, -top))
+        for tolerance in (EXACT, COMPRESSED, contrast // 3, contrast // 2, 2 * contrast // 3)
+        for line in find_captions(Marks(part, tolerance, contrast), bar.moved(-left, -top), chance)
     ]

@@ -84,6 +84,11 @@ class Marks:
         inner = self.share_in(cv2.erode(self.inked.view(np.uint8), cross).view(bool))
         return 2 / (1 - inner).clip(0.01)
 
+    @cached_property
+    def is_inky(self) -> np.ndarray:
+        """Which marks come close to the ink itself, as even a smoothed stroke does in places."""
+        return self.share_in(self.distance <= max(2, self.contrast // 3)) >= 0.15
+
     def around(self, indices: np.ndarray) -> Box:
         return Box(
             int(self.left[indices].min()),

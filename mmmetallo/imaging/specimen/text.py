@@ -16,11 +16,11 @@ def find_text(marks: Marks) -> Iterator[Box]:
             yield _whole_line(marks, line)
 
 
-def find_captions(marks: Marks, bar: Box) -> Iterator[Box]:
+def find_captions(marks: Marks, bar: Box, chance: float) -> Iterator[Box]:
     for line in _lines(marks):
         box = marks.around(line)
         is_beside = box.gap(bar) <= 1.5 * box.height
-        if is_beside and _is_clear(marks, line) and _chance_of(marks, line, anywhere=False) < 0.03:
+        if is_beside and _is_clear(marks, line) and _chance_of(marks, line, False) < chance:
             yield _whole_line(marks, line)
 
 
@@ -33,8 +33,7 @@ def _letters(marks: Marks) -> np.ndarray:
         return np.empty(0, int)
     is_open = (0.05 * size <= marks.stroke) & (marks.stroke <= 0.3 * size + 1)
     is_open &= marks.area <= 0.8 * size * marks.width
-    is_inky = marks.share_in(marks.distance <= max(2, marks.contrast // 4)) >= 0.15
-    letters = np.flatnonzero(shaped & (is_open | _is_upright(marks)) & is_inky)
+    letters = np.flatnonzero(shaped & (is_open | _is_upright(marks)) & marks.is_inky)
     return letters[np.argsort(marks.left[letters])]
 
 
@@ -52,7 +51,7 @@ def _lines(marks: Marks) -> Iterator[np.ndarray]:
             continue
         before, after = level[:-1], level[1:]
         taller = np.maximum(marks.height[before], marks.height[after])
-        apart = marks.left[after] - marks.right[before] > 1.6 * taller
+        apart = marks.left[after] - marks.right[before] > 2.5 * taller
         apart |= np.minimum(marks.height[before], marks.height[after]) < 0.6 * taller
         if not apart.all():
             for line in np.split(level, np.flatnonzero(apart) + 1):
@@ -63,10 +62,9 @@ def _lines(marks: Marks) -> Iterator[np.ndarray]:
 def _is_clear(marks: Marks, line: np.ndarray) -> bool:
     """Whether the letters are close, and few other marks lie between them or across their line."""
     box = marks.around(line)
-    others = marks.within(box)
-    others[line] = False
-    is_close = marks.width[line].sum() >= 0.45 * (box.right - box.left)
-    return is_close and (marks.height[others] >= 0.2 * box.height).sum() <= 0.5 * len(line) + 1
+    present = marks.within(box) & (marks.height >= 0.2 * box.height)
+    is_close = marks.width[present].sum() >= 0.45 * (box.right - box.left)
+    return is_close and present.sum() <= 1.5 * len(line) + 1
 
 
 def _chance_of(marks: Marks, line: np.ndarray, anywhere: bool = True) -> float:
@@ -90,8 +88,8 @@ def _whole_line(marks: Marks, line: np.ndarray) -> Box:
     height = box.height
     level = (marks.top >= box.top - 0.5 * height) & (marks.bottom <= box.bottom + 0.5 * height)
     level &= (marks.bottom > box.top) & (marks.top < box.bottom)
-    level &= marks.stroke <= 0.3 * height + 1
+    level &= (marks.stroke <= 0.3 * height + 1) & marks.is_inky & (marks.height >= 0.3 * height)
     level[line] = True
-    for _ in range(6):
+    for _ in range(3):
         box = marks.around(np.flatnonzero(level & marks.within(box.padded(0, 3 * height // 2))))
     return box.padded(2 + height // 12)
