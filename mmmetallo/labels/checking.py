@@ -19,6 +19,8 @@ def summary_lines(labelled: LabelledSet, statistics: Statistics, splits: Splits)
     yield f"{labelled.root}: {len(samples)} labelled images, best suited for {labelled.kind}"
     if not samples:
         return
+    if labelled.declaration.marks == "boundaries":
+        yield "Read as traced boundaries: each grain is grown to the middle of the lines"
     height, width = (_span(column) for column in statistics.image_sizes.T)
     yield f"Size: {width} x {height} px"
     if cropped := sum(sample.size != sample.frame for sample in samples):

@@ -5,6 +5,8 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from mmmetallo.files import staged_folder, write_text
 from mmmetallo.imaging import is_vacant, write_image
 from mmmetallo.imaging.draw import IGNORED
@@ -13,9 +15,12 @@ from mmmetallo.imaging.scale_table import write_scale_table
 from mmmetallo.labels.declaration import DECLARATION_NAME, Declaration, write_declaration
 from mmmetallo.labels.discovery.grouping import without_layout
 from mmmetallo.labels.formats.coco_writer import coco_annotations
+from mmmetallo.labels.formats.mask_twins import ID_FOLDER, MASK_FOLDER
 from mmmetallo.labels.labelled_set import LabelledSet
+from mmmetallo.labels.objects import touching
 from mmmetallo.labels.problems import LabelError
 from mmmetallo.labels.sample import Sample
+from mmmetallo.labels.shapes import ShapeLabels
 
 
 def convert(labelled: LabelledSet, to: str, out: Path) -> None:
@@ -31,13 +36,18 @@ def convert(labelled: LabelledSet, to: str, out: Path) -> None:
 
 def _write(labelled: LabelledSet, to: str, out: Path) -> None:
     files = _file_names(labelled.samples)
+    are_objects = labelled.kind == "instances" or (to == "masks" and _any_touch(labelled))
     for sample, file in files.items():
         write_image(out / "images" / file, sample.read_image())
         if to == "masks":
-            write_image(out / "masks" / file, sample.read_mask())
+            write_image(out / MASK_FOLDER / file, sample.read_mask())
+        if to == "masks" and are_objects:
+            _write_ids(out / ID_FOLDER / file, sample.read_objects()[0])
     declaration = Declaration(out / DECLARATION_NAME, labelled.background, labelled.classes)
+    if are_objects:
+        declaration = replace(declaration, marks="objects")
     if to == "masks":
-        declaration = replace(declaration, ignore=(IGNORED,))
+        declaration = replace(declaration, ignore=(IGNORED,), marks=declaration.marks or "classes")
     else:
         _write_coco(files, labelled.classes, out / "annotations")
         declaration = replace(declaration, ignore_margin=labelled.declaration.ignore_margin)
@@ -45,6 +55,20 @@ def _write(labelled: LabelledSet, to: str, out: Path) -> None:
     write_scale_table(
         out, {f"images/{file}": sample.field.um_per_px() for sample, file in files.items()}
     )
+
+
+def _any_touch(labelled: LabelledSet) -> bool:
+    """Whether class masks alone would fuse objects that were drawn one by one."""
+    drawn = (sample for sample in labelled.samples if isinstance(sample.labels, ShapeLabels))
+    are_regions = labelled.declaration.marks == "classes"
+    return not are_regions and any(touching(*sample.read_objects()).any() for sample in drawn)
+
+
+def _write_ids(png: Path, ids: np.ndarray) -> None:
+    if ids.max() <= np.iinfo(np.uint16).max:
+        write_image(png, ids.astype(np.uint16))
+    else:
+        write_image(png.with_suffix(".tif"), ids)
 
 
 def _file_names(samples: list[Sample]) -> dict[Sample, str]:

@@ -19,7 +19,8 @@ from mmmetallo.labels.problems import LabelError
 
 DECLARATION_NAME = "labels.yaml"
 FORMAT_VERSION = 1
-FORMATS = ("labelme", "coco", "voc", "masks")
+FORMATS = ("labelme", "coco", "via", "voc", "masks")
+MARKS = ("classes", "objects", "boundaries")
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,13 @@ class Declaration:
     val: tuple[str, ...] = ()
     test: tuple[str, ...] = ()
     specimen: re.Pattern | None = None
+    marks: str | None = None  # one of MARKS
+    min_grain_area: int | None = None  # pixels, between the lines of a tracing
+
+    @property
+    def marks_objects(self) -> bool:
+        """Whether objects that touch are told apart, so that a class mask would lose that."""
+        return self.marks in ("objects", "boundaries")
 
 
 def read_declaration(path: Path) -> Declaration:
@@ -75,6 +83,8 @@ def write_declaration(path: Path, declaration: Declaration) -> None:
         "format_version": FORMAT_VERSION,
         "background": declaration.background,
         "classes": declaration.values or list(declaration.classes),
+        "marks": declaration.marks,
+        "min_grain_area": declaration.min_grain_area,
         "painted": declaration.painted,
         "nearest": declaration.nearest,
         "ignore": list(declaration.ignore),
@@ -178,6 +188,8 @@ _KEYS: dict[str, tuple[Callable[[Any], Any], str]] = {
     "format_version": (_one_of(str(FORMAT_VERSION)), str(FORMAT_VERSION)),
     "background": (_text, "matrix"),
     "classes": (_classes, '{carbide: 255, pore: "#ff0000"}` or `classes: [carbide, pore]'),
+    "marks": (_one_of(*MARKS), "objects"),
+    "min_grain_area": (_pixels, "200"),
     "painted": (_flag, "true"),
     "nearest": (_flag, "true"),
     "ignore": (lambda entry: tuple(map(parse_value, _listed(entry))), '[255, "#00ff00"]'),

@@ -42,9 +42,14 @@ class Polygon:
         return cls(np.array([(x1, y1), (x2, y1), (x2, y2), (x1, y2)]))
 
     @classmethod
-    def of_circle(cls, centre: np.ndarray, radius: float) -> "Polygon":
+    def of_ellipse(cls, centre: np.ndarray, radii: Any, turn: float = 0) -> "Polygon":
+        """`radii` is one number for a circle. `turn` is in radians, clockwise on the screen."""
         angles = np.linspace(0, 2 * math.pi, 256, endpoint=False)
-        return cls(centre + radius * np.c_[np.cos(angles), np.sin(angles)])
+        return cls(centre + radii * np.c_[np.cos(angles), np.sin(angles)]).turned(centre, turn)
+
+    def turned(self, centre: np.ndarray, turn: float) -> "Polygon":
+        cos, sin = math.cos(turn), math.sin(turn)
+        return Polygon(centre + (self.points - centre) @ [[cos, sin], [-sin, cos]])
 
     @property
     def box(self) -> Box:

@@ -6,7 +6,8 @@ import numpy as np
 
 from mmmetallo.imaging import Field
 from mmmetallo.imaging.draw import IGNORED
-from mmmetallo.labels.masks import MaskLabels, component_boxes, ignore_margin
+from mmmetallo.labels.masks import MaskLabels, ignore_margin
+from mmmetallo.labels.objects import id_boxes, objects_of
 from mmmetallo.labels.shapes import ShapeLabels
 
 
@@ -42,13 +43,21 @@ class Sample:
         valid = self.read_mask() != IGNORED
         return None if valid.all() else valid
 
+    def read_objects(self) -> tuple[np.ndarray, np.ndarray]:
+        """(H, W) int32 ids from 1 to N, 0 being none, and the (N,) classes of those ids.
+
+        Objects stay whole in the margin: `read_valid` tells which pixels count.
+        """
+        return objects_of(self.labels.number(self.size, self.indices))
+
     def read_boxes(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """(N, 4) float32 boxes, (N,) classes, and (N,) whether each need not be found.
 
         The last holds for VOC's difficult objects, COCO's crowds, and centres in the margin.
         """
         if isinstance(self.labels, MaskLabels):
-            boxes, indices = component_boxes(self.labels.paint(self.size, self.indices))
+            ids, classes = self.read_objects()
+            boxes, indices = id_boxes(ids), classes + 1
             difficult = np.zeros(len(boxes), bool)
         else:
             shapes = self.labels.shapes

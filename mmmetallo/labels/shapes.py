@@ -8,6 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
+from mmmetallo.imaging.draw import IGNORED
+from mmmetallo.labels.objects import Numbered, id_areas
 from mmmetallo.labels.regions import Box, Polygon, Region, Window
 
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
@@ -21,6 +23,10 @@ class Shape:
     holes: tuple[Region, ...] = ()
     difficult: bool = False  # VOC's flag, or a COCO crowd
 
+    @classmethod
+    def of(cls, name: str, region: Region, difficult: bool = False) -> "Shape":
+        return cls(name, region.box, (region,), difficult=difficult)
+
     def fill(self, size: tuple[int, int]) -> tuple[Window, np.ndarray]:
         """A window around the shape within the image, and which of its pixels are covered."""
         parts = self.parts or (Polygon.of_box(self.box),)
@@ -30,7 +36,7 @@ class Shape:
         for part in parts[1:]:
             covered |= part.fill(window)
         for hole in self.holes:  # each in its own window, as a network has thousands
-            (left, top, _, _), cut = Shape("", hole.box, (hole,)).fill(size)
+            (left, top, _, _), cut = Shape.of("", hole).fill(size)
             near = covered[max(top - window[1], 0) :, max(left - window[0], 0) :]
             cut = cut[max(window[1] - top, 0) :, max(window[0] - left, 0) :]
             height, width = np.minimum(near.shape, cut.shape)
@@ -49,22 +55,48 @@ class Annotation:
     shapes: list[Shape] = field(default_factory=list)
     embeds_image: bool = False
 
+    @property
+    def shares_file(self) -> bool:
+        """Whether its file is one for many images, whose name thus tells nothing of this one."""
+        return self.format in ("coco", "cvat", "via")
+
 
 @dataclass(frozen=True)
 class ShapeLabels:
     path: Path
     shapes: tuple[Shape, ...]
+    are_objects: bool = False  # rather than regions, where one class is drawn over another
 
     def names(self) -> list[str]:
         return [shape.name for shape in self.shapes]
 
     def paint(self, size: tuple[int, int], indices: dict[str, int]) -> np.ndarray:
         """Later shapes cover earlier ones, as in LabelMe."""
+        if self.are_objects:
+            ids, index_of = self.number(size, indices)
+            return index_of[ids]
         mask = np.zeros(size, np.uint8)
         for shape in self.shapes:
             (left, top, right, bottom), covered = shape.fill(size)
             mask[top:bottom, left:right][covered] = indices[shape.name]
         return mask
+
+    def number(self, size: tuple[int, int], indices: dict[str, int]) -> Numbered:
+        """Id k + 1 is shape k. One that larger, later objects would mostly hide stays on top."""
+        ids, areas = np.zeros(size, np.int32), np.zeros(len(self.shapes) + 1, np.int64)
+        for number, shape in enumerate(self.shapes, 1):
+            (left, top, right, bottom), covered = shape.fill(size)
+            ids[top:bottom, left:right][covered] = number
+            areas[number] = np.count_nonzero(covered)
+        index_of = np.array([0, *(indices[shape.name] for shape in self.shapes)], np.uint8)
+        is_object = (index_of != 0) & (index_of != IGNORED)
+        hidden = np.flatnonzero(is_object & (2 * id_areas(ids, len(areas)) < areas))
+        for number in sorted(hidden.tolist(), key=lambda number: -areas[number]):
+            (left, top, right, bottom), covered = self.shapes[number - 1].fill(size)
+            over = ids[top:bottom, left:right]
+            yields = is_object[over] if self.are_objects else index_of[over] == index_of[number]
+            over[covered & yields & (areas[over] > areas[number])] = number
+        return ids, index_of
 
 
 def enclose(boxes: Iterable[Box]) -> Box:

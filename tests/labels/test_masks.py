@@ -158,11 +158,6 @@ def test_blended_masks_are_refused_until_declared(folder, suffix, factor, cause)
     assert (masks_of(folder.sound())[0] == (blended > 127)).all()
 
 
-def test_numbered_objects_are_not_classes(folder):
-    folder.masked("a", *range(60))
-    assert "a number of its own" in folder.only_problem(fatal=True)
-
-
 def test_a_stray_value_far_into_a_declared_set_is_found_on_reading(folder):
     for number in range(52):
         folder.masked(f"{number}", 0, 1 if number < 51 else 7)

@@ -10,7 +10,9 @@ from mmmetallo.labels.discovery.layout import is_preview
 from mmmetallo.labels.discovery.pairing import Pair, label_split, pair_annotations, pair_masks
 from mmmetallo.labels.formats.coco import read_coco
 from mmmetallo.labels.formats.labelme import read_labelme
+from mmmetallo.labels.formats.mask_twins import mask_beside
 from mmmetallo.labels.formats.text_files import read_json, read_xml
+from mmmetallo.labels.formats.via import read_via, via_images, via_images_in_table
 from mmmetallo.labels.formats.voc import read_voc
 from mmmetallo.labels.problems import Problem, noting
 from mmmetallo.labels.shapes import Annotation
@@ -50,7 +52,7 @@ def find_pairs(
     accounted |= {problem.file for problem in problems}
     fix = "If it is a clean field, save empty labels for it."
     for path in pictures if pairs else []:
-        if path not in accounted:
+        if path not in accounted and not mask_beside(path):
             problems.append(Problem(path, "an image without labels, so it is unused", fix))
     return pairs
 
@@ -62,20 +64,32 @@ def _merit(pairs: list[Pair]) -> tuple[int, int]:
 
 
 def _read_annotations(files: list[Path], problems: list[Problem]) -> list[Annotation]:
+    readers = {".json": _in_json, ".xml": _in_xml, ".csv": _in_table}
     annotations = []
     for path in files:
-        if (suffix := path.suffix.lower()) not in (".json", ".xml"):
-            continue
-        with noting(problems, path):
-            if suffix == ".xml":
-                if (root := read_xml(path)).tag.rpartition("}")[2] == "annotation":
-                    annotations.append(read_voc(path, root))
-            elif isinstance(content := read_json(path), dict):
-                if "shapes" in content or "imagePath" in content:
-                    annotations.append(read_labelme(path, content, problems))
-                elif {"images", "annotations"} <= content.keys():
-                    annotations += read_coco(path, content, problems)
+        if reader := readers.get(path.suffix.lower()):
+            with noting(problems, path):
+                annotations += reader(path, problems)
     return annotations
+
+
+def _in_json(path: Path, problems: list[Problem]) -> list[Annotation]:
+    content = read_json(path)
+    keys = content.keys() if isinstance(content, dict) else set()
+    if "shapes" in keys or "imagePath" in keys:
+        return [read_labelme(path, content, problems)]
+    if {"images", "annotations"} <= keys:
+        return read_coco(path, content, problems)
+    return read_via(path, via_images(content), problems)
+
+
+def _in_xml(path: Path, problems: list[Problem]) -> list[Annotation]:
+    root = read_xml(path)
+    return [read_voc(path, root)] if root.tag.rpartition("}")[2] == "annotation" else []
+
+
+def _in_table(path: Path, problems: list[Problem]) -> list[Annotation]:
+    return read_via(path, via_images_in_table(path), problems)
 
 
 def _one_for_each_image(root: Path, pairs: list[Pair], problems: list[Problem]) -> list[Pair]:

@@ -115,7 +115,7 @@ def _bar_rows(
 def _drop_empty_shapes(
     annotation: Annotation, frame: tuple[int, int], problems: list[Problem]
 ) -> None:
-    where = f" of {annotation.image_name}" if annotation.format == "coco" else ""
+    where = f" of {annotation.image_name}" if annotation.shares_file else ""
     kept, clipped = [], 0
     for shape in annotation.shapes:
         x1, y1, x2, y2 = shape.box

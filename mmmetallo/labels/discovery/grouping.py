@@ -30,7 +30,7 @@ def listed_splits(
 ) -> dict[str, str]:
     """The splits that the declaration gives, or lists like VOC's ImageSets/Main/val.txt."""
     lists = [path for path in files if path.suffix.lower() == ".txt" and is_split_list(path)]
-    preferred = "Segmentation" if kind == "masks" else "Main"
+    preferred = "Main" if kind == "boxes" else "Segmentation"
     lists = [path for path in lists if path.parent.name == preferred] or lists
     by_alias = names_by_alias(names if lists or declared.val or declared.test else [])
 

@@ -19,10 +19,10 @@ _SPLITS = {
 }
 _LABEL_WORD = re.compile(
     r"(mask|label|lbl|ann|anno|annot|annotation|gt|groundtruth|truth|target|seg|segmentation"
-    r"|segmentationclass(png)?|segmap|xml|json|labelme)s?"
+    r"|segmentationclass(png)?|segmap|xml|json|labelme|instance|boundary|boundarie|tracing)s?"
 )
 _IMAGE_WORD = re.compile(r"(image|img|jpegimage|micrograph|input|original|raw|volume)s?")
-_FILLER_WORD = re.compile(r"dir|data|dataset|set|ground|instances|coco|voc|20\d\d")
+_FILLER_WORD = re.compile(r"dir|data|dataset|set|ground|coco|voc|20\d\d")
 _JOINED_SPLIT = re.compile(r"^(train|val|test)(?=image|img|mask|label|annot|gt)")
 _PREVIEW = re.compile(
     r"overlays?|.*\.overlay\.png|label_viz\.png|segmentationobject\w*|\w*visuali[sz]ations?"

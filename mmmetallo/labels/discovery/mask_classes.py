@@ -4,11 +4,11 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from mmmetallo.imaging.draw import IGNORED
 from mmmetallo.labels.declaration import Declaration
+from mmmetallo.labels.discovery.mask_marks import settle_objects
 from mmmetallo.labels.formats.mask_file import (
     StoredMask,
     Value,
@@ -17,28 +17,39 @@ from mmmetallo.labels.formats.mask_file import (
     value_name,
     value_order,
 )
-from mmmetallo.labels.masks import MaskCoding
+from mmmetallo.labels.formats.mask_twins import ids_beside
+from mmmetallo.labels.masks import MaskCoding, TwinCoding
 from mmmetallo.labels.names import BACKGROUND, IGNORE
 from mmmetallo.labels.problems import LabelError, Problem, noting
 
 MAX_UNDECLARED_VALUES = 32
+_LOOKED_AT = 5  # masks
 _ALWAYS_READ = 50  # masks; the rest wait until they are used, if they cannot change the classes
 
 
 def settle_mask_classes(
     masks: list[tuple[Path, int]], declared: Declaration, problems: list[Problem]
 ) -> tuple[Declaration, MaskCoding]:
-    """The declaration with a name and a value for every class, and the coding that follows."""
+    """The declaration with its classes named and `marks` settled, and the coding that follows."""
     survey = _Survey()
-    for count, (path, page) in enumerate(masks):
-        if count >= _ALWAYS_READ and _is_settled(survey, declared):
+    survey.read(masks[:_ALWAYS_READ], declared, problems)
+    has_ids = declared.marks != "classes" and any(ids_beside(path) for path, _ in masks[:1])
+    if not has_ids and (objects := settle_objects(survey.richest(), declared, problems)):
+        return objects
+    for mask in masks[_ALWAYS_READ:]:
+        if _is_settled(survey, declared):
             break
-        with noting(problems, path):
-            mask = read_stored_mask(path, page)
-            if not declared.values:
-                _refuse_unless_flat(path, mask)
-            survey.add(path, mask)
+        survey.read([mask], declared, problems)
+    problems += survey.refusals
+    declared, coding = _settle_classes(survey, declared, problems)
+    if has_ids:
+        return replace(declared, marks="objects"), TwinCoding(**vars(coding))
+    return declared, coding
 
+
+def _settle_classes(
+    survey: "_Survey", declared: Declaration, problems: list[Problem]
+) -> tuple[Declaration, MaskCoding]:
     by_colour = survey.palettes_disagree() or any(
         isinstance(value, str) for value in (*declared.values.values(), *declared.ignore)
     )
@@ -71,9 +82,27 @@ class _Survey:
     stored: set[Value] = field(default_factory=set)
     shown: set[Value] = field(default_factory=set)
     palette: set[tuple[Value, Value]] = field(default_factory=set)  # (index, colour)
+    refusals: list[Problem] = field(default_factory=list)  # of masks, if they are to mark classes
+    kept: list[StoredMask] = field(default_factory=list)
 
-    def add(self, path: Path, mask: StoredMask) -> None:
-        self.files[path] = mask.stored, mask.shown
+    def read(
+        self, masks: list[tuple[Path, int]], declared: Declaration, problems: list[Problem]
+    ) -> None:
+        for path, page in masks:
+            with noting(problems, path):
+                mask = read_stored_mask(path, page)
+                self.kept = [*self.richest(), mask]
+                with noting(self.refusals, path):
+                    if not declared.values:
+                        _refuse_unless_flat(path, mask)
+                    self._add(mask)
+
+    def richest(self) -> list[StoredMask]:
+        """The few masks with the most values, which show best what the set is."""
+        return sorted(self.kept, key=lambda mask: -len(mask.stored))[:_LOOKED_AT]
+
+    def _add(self, mask: StoredMask) -> None:
+        self.files[mask.path] = mask.stored, mask.shown
         self.stored.update(mask.stored)
         self.shown.update(mask.shown)
         if mask.has_palette and len(set(mask.shown)) == len(mask.shown):
@@ -130,7 +159,7 @@ def _named(found: list[Value], declared: Declaration, problems: list[Problem]) -
 def _refuse_unless_flat(path: Path, mask: StoredMask) -> None:
     """Name the cause when a mask's values cannot each be a class."""
     count = len(mask.stored)
-    is_jpeg = path.suffix.lower() in (".jpg", ".jpeg")
+    is_jpeg = mask.is_jpeg
     if count <= (2 if is_jpeg else 4):
         return
     is_numbered = set(mask.stored) <= set(range(count + MAX_UNDECLARED_VALUES))
@@ -148,7 +177,7 @@ def _refuse_unless_flat(path: Path, mask: StoredMask) -> None:
         fix = f"Declare in labels.yaml `painted: true` and `classes: {_as_yaml(example)}`."
     elif is_numbered and not is_jpeg and 255 not in mask.stored:
         cause = "each object seems to have a number of its own"
-        fix = "Declare in labels.yaml `classes: {particle: 1}` and `nearest: true`."
+        fix = "Declare in labels.yaml `marks: objects`."
     else:
         cause = "JPEG compression" if is_jpeg else "anti-aliasing, resizing or JPEG compression"
         cause += " has blended the classes"
@@ -163,9 +192,7 @@ def _refuse_unless_flat(path: Path, mask: StoredMask) -> None:
 
 def _rim_values(mask: StoredMask) -> int:
     """How many values fill no 3 x 3 square, as those along a smoothed edge do not."""
-    positions = mask.relabel(list(range(len(mask.stored))))
-    is_inside = cv2.morphologyEx(positions, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) == 0
-    return len(mask.stored) - int(np.count_nonzero(np.bincount(positions[is_inside])))
+    return int(np.count_nonzero(~mask.fills_squares()))
 
 
 def _as_yaml(values: dict[str, Value]) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 from mmmetallo.files import caseless
 from mmmetallo.imaging import IMAGE_SUFFIXES
 from mmmetallo.labels.discovery.layout import Place, core, count_label_words, place_of, split_named
+from mmmetallo.labels.formats.mask_twins import mask_beside
 from mmmetallo.labels.problems import LabelError, Problem, noting
 from mmmetallo.labels.shapes import Annotation
 
@@ -31,7 +32,7 @@ def place_in(root: Path, path: Path) -> Place:
 def label_split(root: Path, labels: Annotation | Path) -> str | None:
     if isinstance(labels, Path):
         return place_in(root, labels).split
-    named = split_named(labels.file.stem) if labels.format == "coco" else None
+    named = split_named(labels.file.stem) if labels.shares_file else None
     return named or place_in(root, labels.file).split
 
 
@@ -112,7 +113,7 @@ def _stated_image(
     if annotation.format == "voc" or not stated.name:
         return None
     paths = [folder / stated]
-    if annotation.format == "coco":
+    if annotation.shares_file:
         paths += [folder.parents[up] / stated for up in range(len(folder.parts) - len(root.parts))]
     else:
         paths.insert(0, folder / stated.name)
@@ -129,7 +130,7 @@ def _searches(
     root: Path, annotation: Annotation, stated: PurePosixPath
 ) -> Iterator[tuple[Place, str]]:
     place = place_in(root, annotation.file)
-    if annotation.format == "coco":
+    if annotation.shares_file:
         inner = place_of(stated.parts[:-1])
         split = inner.split or label_split(root, annotation)
         yield Place(split, place.folders + inner.folders, False), stated.name
@@ -147,7 +148,7 @@ def pair_masks(root: Path, pictures: list[Path], problems: list[Problem]) -> lis
     masks = _masks_among(root, pictures)
     index = _ImageIndex(root, (path for path in pictures if masks and path not in masks))
     pairs = []
-    for mask in (path for path in pictures if path in masks):
+    for mask in (path for path in pictures if path in masks and not mask_beside(path)):
         with noting(problems, mask):
             if found := index.find(mask, place_in(root, mask), mask.name):
                 pairs.append(Pair(found[0], mask, found[1]))

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import Literal
 
 from mmmetallo.imaging import Field
 from mmmetallo.imaging.finding import files_below
@@ -16,8 +16,9 @@ from mmmetallo.labels.discovery.grouping import listed_splits, specimens
 from mmmetallo.labels.discovery.mask_classes import mask_indices, settle_mask_classes
 from mmmetallo.labels.discovery.pairing import label_split, place_in
 from mmmetallo.labels.discovery.shape_classes import settle_shape_classes
+from mmmetallo.labels.discovery.shape_marks import mostly_boxes, often_touch
 from mmmetallo.labels.formats.labelme import embedded_image
-from mmmetallo.labels.labelled_set import LabelledSet
+from mmmetallo.labels.labelled_set import Kind, LabelledSet
 from mmmetallo.labels.masks import MaskLabels
 from mmmetallo.labels.names import MAX_CLASSES, natural_order
 from mmmetallo.labels.problems import LabelError, Problem, noting
@@ -67,7 +68,7 @@ def read_labelled(
         )
     fits = [fit for pair in pairs for fit in fit_pair(pair, declared, problems)]
 
-    labelled = LabelledSet(root, _kind(fits), [], problems, declared)
+    labelled = LabelledSet(root, "masks", [], problems, declared)
     with noting(problems, root):
         labelled = _assemble(labelled, fits, files)
     if not (labelled.samples and labelled.classes) and not any(p.fatal for p in problems):
@@ -89,23 +90,13 @@ def _find_declaration(
     return read_declaration(Path(path)) if path else Declaration(root / DECLARATION_NAME)
 
 
-def _kind(fits: list[Fit]) -> Literal["masks", "boxes"]:
-    """COCO's polygons outline instances, LabelMe's mostly regions."""
-    for_boxes = [
-        not shape.parts or fit.labels.format == "coco"
-        for fit in fits
-        if isinstance(fit.labels, Annotation)
-        for shape in fit.labels.shapes
-    ]
-    return "boxes" if 2 * sum(for_boxes) > len(for_boxes) else "masks"
-
-
 def _assemble(empty: LabelledSet, fits: list[Fit], files: list[Path]) -> LabelledSet:
     root, problems = empty.root, empty.problems
     fits = sorted(fits, key=lambda fit: (natural_order(_image_name(root, fit)), fit.page))
     declared, labels, indices = _settle_classes(fits, empty.declaration, problems)
     names = [_image_name(root, fit) for fit in fits]
-    listed = listed_splits(names, files, empty.kind, declared, problems)
+    kind = _kind(fits, declared)
+    listed = listed_splits(names, files, kind, declared, problems)
     fields = [
         Field(
             fit.image,
@@ -134,7 +125,7 @@ def _assemble(empty: LabelledSet, fits: list[Fit], files: list[Path]) -> Labelle
     ]
     unreadable = {problem.file for problem in problems if problem.fatal}
     samples = [sample for sample in samples if sample.labels.path not in unreadable]
-    return LabelledSet(root, empty.kind, samples, problems, declared)
+    return LabelledSet(root, kind, samples, problems, declared)
 
 
 def _settle_classes(
@@ -148,11 +139,19 @@ def _settle_classes(
     else:
         drawn = [fit.labels for fit in fits if isinstance(fit.labels, Annotation)]
         declared, indices = settle_shape_classes(drawn, declared, problems)
-        labels = [ShapeLabels(annotation.file, tuple(annotation.shapes)) for annotation in drawn]
+        if not declared.marks and often_touch(fits, indices):
+            declared = replace(declared, marks="objects")
+        labels = [ShapeLabels(own.file, tuple(own.shapes), declared.marks_objects) for own in drawn]
     if len(declared.classes) > MAX_CLASSES:
         message = f"{len(declared.classes)} classes are over the limit of {MAX_CLASSES}"
         raise LabelError(declared.path, message, "Give the objects of one kind one name.")
     return declared, labels, indices
+
+
+def _kind(fits: list[Fit], settled: Declaration) -> Kind:
+    if settled.marks:
+        return "instances" if settled.marks_objects else "masks"
+    return "boxes" if mostly_boxes(fits) else "masks"
 
 
 def _is_inside(root: Path, path: Path) -> bool:
@@ -170,8 +169,8 @@ def _image_name(root: Path, fit: Fit) -> str:
 def _given_split(root: Path, fit: Fit) -> str | None:
     of_labels = label_split(root, fit.labels)
     of_image = place_in(root, fit.image).split if _is_inside(root, fit.image) else None
-    is_coco = isinstance(fit.labels, Annotation) and fit.labels.format == "coco"
-    return (of_labels or of_image) if is_coco else (of_image or of_labels)
+    shares_file = isinstance(fit.labels, Annotation) and fit.labels.shares_file
+    return (of_labels or of_image) if shares_file else (of_image or of_labels)
 
 
 def _give_scales(

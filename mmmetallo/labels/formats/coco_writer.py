@@ -6,9 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from mmmetallo.imaging.draw import IGNORED
-from mmmetallo.labels.masks import mask_indices
-from mmmetallo.labels.outlines import trace_outlines
-from mmmetallo.labels.regions import Polygon, Window
+from mmmetallo.labels.objects import id_boxes
+from mmmetallo.labels.regions import Polygon, Runs, Window
 from mmmetallo.labels.sample import Sample
 from mmmetallo.labels.shapes import Shape, ShapeLabels, clip, has_area
 
@@ -41,14 +40,14 @@ def coco_annotations(sample: Sample) -> Iterator[dict]:
         }
 
 
-def _regions(sample: Sample) -> Iterator[Shape]:
-    mask = sample.labels.paint(sample.size, sample.indices)
+def _regions(sample: Sample) -> list[Shape]:
+    ids, classes = sample.read_objects()
     names = {index: name for name, index in sample.indices.items()}
-    for index in mask_indices(mask):
-        for outline in trace_outlines(mask == index):
-            box = (*np.floor(outline.points.min(0)), *np.ceil(outline.points.max(0)))
-            holes = tuple(map(Polygon, outline.holes))
-            yield Shape(names[index], box, (Polygon(outline.points),), holes)
+    shapes = []
+    for number, (x1, y1, x2, y2) in enumerate(id_boxes(ids).tolist(), 1):
+        counts = _run_lengths(ids[y1:y2, x1:x2] == number, (x1, y1, x2, y2), ids.shape)["counts"]
+        shapes.append(Shape.of(names[classes[number - 1] + 1], Runs(np.array(counts), len(ids))))
+    return shapes
 
 
 def _run_lengths(covered: np.ndarray, window: Window, size: tuple[int, int]) -> dict:

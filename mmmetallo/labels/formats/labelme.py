@@ -62,7 +62,7 @@ def _region(kind: str, entry: dict) -> Region | None:
     if kind == "rectangle" and len(points) >= 2:
         return Polygon.of_box(bounds(points))
     if kind == "circle" and len(points) == 2:
-        return Polygon.of_circle(points[0], math.dist(*points))
+        return Polygon.of_ellipse(points[0], math.dist(*points))
     if kind == "mask" and len(points) == 2 and entry.get("mask"):
         x1, y1, x2, y2 = map(int, bounds(points))  # the first pixel and the last
         base64.b64decode(entry["mask"])  # damage shows now, not in training

@@ -2,10 +2,12 @@
 
 import re
 import reprlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 from PIL import ImageColor
 
@@ -14,7 +16,10 @@ from mmmetallo.labels.problems import LabelError
 
 Value = int | str  # a grey level or palette index, or "#rrggbb". A grey colour is its level.
 
-_MOST_VALUES = 2**18  # more is a photograph, and would be slow to list
+_MOST_VALUES = 2**20  # more is a photograph, and would be slow to list
+_SAME_COLOUR = 8  # levels in each channel, by which colour profiles and pickers shift a colour
+_DARKEST_COLOUR = 32  # below this, tools count classes in a channel
+_INVERTED_GREYS = np.arange(255, -1, -1).repeat(3).reshape(-1, 3)
 
 
 def colour_value(red: int, green: int, blue: int) -> Value:
@@ -23,6 +28,13 @@ def colour_value(red: int, green: int, blue: int) -> Value:
 
 def as_rgb(value: Value) -> tuple[int, ...]:
     return tuple(bytes.fromhex(value[1:])) if isinstance(value, str) else (value,) * 3
+
+
+def is_near(one: Value, other: Value) -> bool:
+    """Whether two values look like one colour."""
+    first, second = np.array(as_rgb(one)), np.array(as_rgb(other))
+    is_bright = min(first.max(), second.max()) > _DARKEST_COLOUR
+    return bool(is_bright and np.abs(first - second).max() <= _SAME_COLOUR)
 
 
 def value_order(value: Value) -> tuple[bool, Value]:
@@ -54,6 +66,7 @@ def parse_value(entry: Any) -> Value:
 class StoredMask:
     """A mask as runs of equal pixels, which are far fewer than the pixels."""
 
+    path: Path
     shape: tuple[int, int]
     stored: list[Value]  # each value that occurs, once
     shown: list[Value]  # the same, but a palette index as its colour
@@ -61,20 +74,50 @@ class StoredMask:
     run_values: np.ndarray  # positions in `stored`
     run_lengths: np.ndarray
 
+    @property
+    def is_jpeg(self) -> bool:
+        return self.path.suffix.lower() in (".jpg", ".jpeg")
+
     def values(self, by_colour: bool) -> list[Value]:
         return self.shown if by_colour else self.stored
 
     def areas(self) -> np.ndarray:
         return np.bincount(self.run_values, self.run_lengths)
 
-    def relabel(self, indices: list[int]) -> np.ndarray:
-        """The uint8 mask that has `indices[k]` where the k-th value is stored."""
-        runs = np.array(indices, np.uint8)[self.run_values]
+    def relabel(self, indices: Sequence | np.ndarray, dtype: type = np.uint8) -> np.ndarray:
+        """The image that has `indices[k]` where the k-th value is stored."""
+        runs: np.ndarray = np.array(indices, dtype)[self.run_values]
         return runs.repeat(self.run_lengths).reshape(self.shape)
 
+    def where(self, chosen: Sequence[bool] | np.ndarray) -> np.ndarray:
+        """The pixels of the chosen values."""
+        return self.relabel(chosen, bool)
 
-def read_stored_mask(path: Path, page: int = 0) -> StoredMask:
+    def positions(self, chosen: Sequence[bool]) -> np.ndarray:
+        """An id image that counts the chosen values from 1."""
+        return self.relabel(np.cumsum(chosen) * chosen, np.int32)
+
+    def two_tones(self, counted: Sequence[bool]) -> np.ndarray:
+        """The pixels that are nearer to the tone least like the commonest one than to that."""
+        tones = np.array([as_rgb(value) for value in self.shown], float)
+        contrast = np.linalg.norm(tones - tones[(self.areas() * counted).argmax()], axis=1)
+        contrast *= counted
+        return self.where(contrast > contrast.max() / 2)
+
+    def fills_squares(self) -> np.ndarray:
+        """Whether each value fills a 3 x 3 square, as those along a smoothed edge do not."""
+        positions = self.relabel(np.arange(len(self.stored)), np.float32)
+        square = np.ones((3, 3), np.uint8)
+        inner = positions[cv2.morphologyEx(positions, cv2.MORPH_GRADIENT, square) == 0]
+        return np.bincount(inner.astype(np.int32), minlength=len(self.stored)) > 0
+
+
+def read_stored_mask(path: Path, page: int = 0, rows: int | None = None) -> StoredMask:
+    """`rows` keeps only that many from the top."""
     pixels, palette = read_raw(path, page)
+    pixels = pixels[:rows]
+    if palette is not None and np.array_equal(palette, _INVERTED_GREYS):
+        palette = None  # ImageJ's inverting LUT changes the display, and not what 255 means
     is_rgb = pixels.ndim == 3
     if is_rgb:
         pixels = _packed(pixels)
@@ -94,7 +137,7 @@ def read_stored_mask(path: Path, page: int = 0) -> StoredMask:
     if palette is not None:
         shown = [colour_value(*rgb) for rgb in palette.take(numbers, 0, mode="clip").tolist()]
     lengths = np.diff(starts, append=len(flat))
-    return StoredMask(pixels.shape, stored, shown, palette is not None, run_values, lengths)
+    return StoredMask(path, pixels.shape, stored, shown, palette is not None, run_values, lengths)
 
 
 def _packed(pixels: np.ndarray) -> np.ndarray:

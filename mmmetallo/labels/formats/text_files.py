@@ -1,8 +1,10 @@
 """Label files as text, JSON or XML, within stated limits."""
 
+import csv
+import io
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -13,6 +15,7 @@ MAX_JSON_BYTES = 512 * 2**20
 MAX_XML_BYTES = 64 * 2**20
 MAX_LIST_BYTES = 2 * 2**20  # the declaration, and lists of image names
 MAX_OBJECTS = 500_000  # in one image
+_HEAD_BYTES = 4096  # within which a table names its columns
 
 
 def read_text(path: Path, limit: int = MAX_LIST_BYTES) -> str:
@@ -34,6 +37,22 @@ def read_json(path: Path) -> Any:
         raise LabelError(
             path, f"not valid JSON ({error})", "Save it again as UTF-8 from the labelling tool."
         ) from None
+
+
+def read_table(path: Path, column: str) -> Iterator[tuple[int, dict[str, str]]]:
+    """The rows of a CSV file that has this column, by line; none for any other file."""
+    with suppress(OSError), path.open("rb") as file:
+        if column.encode() not in file.read(_HEAD_BYTES).replace(b"\0", b"").lower():
+            return
+    text = read_text(path, MAX_JSON_BYTES)
+    start = text.lower().rfind("\n", 0, text.lower().index(column)) + 1
+    delimiter = max(",;\t", key=text[start:].partition("\n")[0].count)
+    csv.field_size_limit(MAX_JSON_BYTES)  # an outline of many points is one cell
+    rows = csv.reader(io.StringIO(text[start:], newline=""), delimiter=delimiter)
+    header = [cell.strip().lower() for cell in next(rows)]
+    for row in rows:
+        if any(cells := [cell.strip() for cell in row]):
+            yield rows.line_num + text.count("\n", 0, start), dict(zip(header, cells, strict=False))
 
 
 def read_xml(path: Path) -> ElementTree.Element:
