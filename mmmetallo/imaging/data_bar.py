@@ -5,8 +5,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from mmmetallo.errors import InputError
 from mmmetallo.imaging.reading import open_tiff_page, to_grey
 from mmmetallo.imaging.scale import fei_metadata
+from mmmetallo.imaging.sem_notes import read_notes
 
 _LARGEST_SHARE = 0.3  # of the frame's height
 _FEWEST_ROWS = 8
@@ -23,7 +25,25 @@ def data_bar_rows(path: Path | None, image: np.ndarray, field: int = 0) -> int:
         height, width = image.shape[:2]
         if recorded.get("ResolutionX") == width and 0 < recorded.get("ResolutionY", 0) <= height:
             return height - recorded["ResolutionY"]
+        if rows := _noted_bar_rows(path, image, field):
+            return rows
     return _visible_bar_rows(image)
+
+
+def _noted_bar_rows(path: Path, image: np.ndarray, field: int) -> int:
+    """Notes outlive a bar that was cropped off, so the rows must still be mostly of one grey."""
+    try:
+        notes = read_notes(path, field)
+    except InputError:  # reading the scale says so, unless the user has given one
+        return 0
+    height, width = image.shape[:2]
+    if notes is None or notes.width not in (None, width):
+        return 0
+    rows = notes.bar_rows or height - (notes.picture_rows or height)
+    if not 0 < rows < height:
+        return 0
+    greys = np.bincount(to_grey(image[-rows:]).ravel())
+    return rows if greys.max() > 0.3 * greys.sum() else 0
 
 
 def _visible_bar_rows(image: np.ndarray) -> int:

@@ -24,7 +24,7 @@ def find_images(paths: Iterable[Path]) -> list[Path]:
     """The named files and all images below the named folders, sorted, each once."""
     found: dict[Path, Path] = {}
     for path in map(Path, paths):
-        if not path.exists():
+        if not os.path.lexists(path):
             raise InputError(f"{path}: no such file or folder. Check the spelling.")
         below = (file for file in files_below(path) if file.suffix.lower() in IMAGE_SUFFIXES)
         for image in below if path.is_dir() else [path]:
@@ -37,6 +37,6 @@ def files_below(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[
     """All files but litter, in order of name. Links to folders are followed, but not in circles."""
     if (real := folder.resolve()) in above:
         return
-    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
-        if not is_litter(path := folder / entry.name):
-            yield from files_below(path, above | {real}) if entry.is_dir() else [path]
+    for path in sorted(folder.iterdir(), key=lambda path: path.name):
+        if not is_litter(path):
+            yield from files_below(path, above | {real}) if path.is_dir() else [path]

@@ -30,11 +30,13 @@ from mmmetallo.imaging.stored import (
 if TYPE_CHECKING:  # tifffile is imported only once a TIFF turns up, for the sake of start-up time
     from tifffile import TiffPage
 
+    from mmmetallo.imaging.tiff_file import Fields
+
 Source = Path | bytes
 
 
 def count_fields(path: Path) -> int:
-    """The number of full pages of a TIFF, thumbnails aside; 1 for any other image."""
+    """The pages of a TIFF, without thumbnails and further channels; 1 for any other image."""
     with _open(path) as file:
         return len(_field_pages(path, file)) if _is_tiff(file) else 1
 
@@ -97,7 +99,7 @@ def to_grey(image: np.ndarray) -> np.ndarray:
 def open_tiff_page(source: Source, field: int) -> Iterator["TiffPage | None"]:
     """The page of a field, or None if the source is no TIFF."""
     with _open(source) as file:
-        yield _tiff_page(source, file, field) if _is_tiff(file) else None
+        yield _tiff_pages(source, file, field)[0] if _is_tiff(file) else None
 
 
 @contextmanager
@@ -134,9 +136,9 @@ def _open(source: Source) -> Iterator[BinaryIO]:
 def _open_field(source: Source, field: int) -> Iterator[StoredField]:
     with _open(source) as file:
         if _is_tiff(file):
-            from mmmetallo.imaging.tiff_file import open_page
+            from mmmetallo.imaging.tiff_file import open_channels
 
-            stored = open_page(_tiff_page(source, file, field))
+            stored = open_channels(_tiff_pages(source, file, field))
         else:
             _check_field(field, 1)
             stored = open_picture(file)
@@ -157,16 +159,17 @@ def _check_field(field: int, count: int) -> None:
         raise RefusedError(f"there is no field {field}. Its fields are 0 to {count - 1}")
 
 
-def _tiff_page(source: Source, file: BinaryIO, field: int) -> "TiffPage":
+def _tiff_pages(source: Source, file: BinaryIO, field: int) -> list["TiffPage"]:
     from tifffile import TiffFile
 
     pages = _field_pages(source, file)
     _check_field(field, len(pages))
     file.seek(0)
-    return TiffFile(file).pages[pages[field]].aspage()
+    tiff = TiffFile(file)
+    return [tiff.pages[index].aspage() for index in pages[field]]
 
 
-def _field_pages(source: Source, file: BinaryIO) -> tuple[int, ...]:
+def _field_pages(source: Source, file: BinaryIO) -> "Fields":
     if isinstance(source, bytes):
         return _list_field_pages(file)
     status = Path(source).stat()
@@ -174,12 +177,12 @@ def _field_pages(source: Source, file: BinaryIO) -> tuple[int, ...]:
 
 
 @lru_cache(maxsize=8)
-def _cached_field_pages(path: Path, *version: int) -> tuple[int, ...]:
+def _cached_field_pages(path: Path, *version: int) -> "Fields":
     """Without the cache, reading every field of a stack would parse all its pages each time."""
     return _list_field_pages(path)
 
 
-def _list_field_pages(file: Path | BinaryIO) -> tuple[int, ...]:
+def _list_field_pages(file: Path | BinaryIO) -> "Fields":
     from tifffile import TiffFile
 
     from mmmetallo.imaging.tiff_file import field_pages

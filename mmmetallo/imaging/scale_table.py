@@ -27,6 +27,10 @@ _NAME_TITLES = (
 )
 _SIZE_TITLE = re.compile(r"(?:pixel ?size|px size|scale) ?(?:in )?(\w*)(?: (?:per )?(?:px|pixel))?")
 _RATE_TITLE = re.compile(r"(\w+) (?:per )?(?:px|pixel)")
+_NO_VALUE = re.compile(
+    r"[-\u2010-\u2015\u2212?.]*|[#<]?n[./]? ?[ad][.>]?|nan|none|null|nil|unknown|missing|tbd"
+    r"|no scale|not (?:known|available|calibrated)|uncalibrated"
+)
 
 
 class _Columns(NamedTuple):
@@ -106,7 +110,8 @@ def _read_sizes(
         row += [""] * (columns.total - len(row))
         name = unicodedata.normalize("NFC", row[columns.name]).replace("\\", "/").removeprefix("./")
         text = row[columns.size].replace(",", ".") if decimal_comma else row[columns.size]
-        if not text or _find_columns(path, row) == columns:  # joined tables repeat their header
+        is_header = _find_columns(path, row) == columns  # joined tables repeat it
+        if is_header or _NO_VALUE.fullmatch(plain_text(text)):
             continue
         try:
             if any(row[columns.total :]):

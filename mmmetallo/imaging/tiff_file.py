@@ -1,6 +1,11 @@
 """TIFF files, through tifffile: which pages are fields, and how to decode one."""
 
+import math
+import re
 import struct
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import cycle
 from typing import cast
 
 import numpy as np
@@ -9,9 +14,15 @@ from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffPage
 from mmmetallo.imaging.depth import to_uint8
 from mmmetallo.imaging.stored import RefusedError, StoredField, row_bands
 
+Fields = tuple[tuple[int, ...], ...]  # the indices of each field's pages, one a channel
 
-def field_pages(tiff: TiffFile) -> tuple[int, ...]:
-    """The indices of the pages that are fields."""
+# Those that ImageJ gives to channels: red, green, blue, grey, cyan, magenta and yellow.
+_CHANNEL_COLOURS = ((1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 1, 1), (0, 1, 1), (1, 0, 1), (1, 1, 0))
+_MOST_PLAIN_CHANNELS = 4  # tifffile calls the pages of any stack channels, unless told otherwise
+
+
+def field_pages(tiff: TiffFile) -> Fields:
+    """The pages that are fields."""
     pages = [page.aspage() for page in tiff.pages]
     _check_no_page_is_missing(tiff)
     # Olympus puts an annotated rendering of the picture before the page that holds the data.
@@ -20,7 +31,26 @@ def field_pages(tiff: TiffFile) -> tuple[int, ...]:
     sides = [max(page.imagelength, page.imagewidth) for page in pages]
     longest = max(sides)
     thumbnail = max(longest // 4, min(longest // 2, 256))  # many writers do not flag theirs
-    return tuple(page.index for page, side in zip(pages, sides, strict=True) if side > thumbnail)
+    full = [page.index for page, side in zip(pages, sides, strict=True) if side > thumbnail]
+    together = {index: tuple(group) for group in _channel_groups(tiff) for index in group}
+    return tuple(dict.fromkeys(together.get(index, (index,)) for index in full))
+
+
+def _channel_groups(tiff: TiffFile) -> Iterator[list[int]]:
+    """The pages that ImageJ or OME show as one picture."""
+    if len(tiff.pages) < 2 or not (tiff.is_imagej or tiff.is_ome):
+        return
+    is_composite = (tiff.imagej_metadata or {}).get("mode") in ("composite", "color")
+    is_composite |= bool(re.search(r"<(\w+:)?Channel [^>]*(Name|Color)=", tiff.ome_metadata or ""))
+    for series in tiff.series:
+        sizes = dict(zip(series.axes, series.shape, strict=True))
+        channels = sizes.get("C", 1)
+        if "S" in sizes or channels == 1 or (channels > _MOST_PLAIN_CHANNELS and not is_composite):
+            continue
+        indices = [page.index for page in series.pages if page is not None and page.parent is tiff]
+        if len(indices) == math.prod(series.shape[:-2]):
+            grid = np.moveaxis(np.reshape(indices, series.shape[:-2]), series.axes.index("C"), -1)
+            yield from grid.reshape(-1, channels).tolist()
 
 
 def _check_no_page_is_missing(tiff: TiffFile) -> None:
@@ -29,6 +59,26 @@ def _check_no_page_is_missing(tiff: TiffFile) -> None:
     (following,) = struct.unpack(tiff.tiff.offsetformat, tiff.filehandle.read(tiff.tiff.offsetsize))
     if following:
         raise EOFError(f"it ends after page {len(tiff.pages)}, but has more")
+
+
+def open_channels(pages: Sequence[TiffPage]) -> StoredField:
+    """One page as it is, or several in the colours of their channels."""
+    first = open_page(pages[0])
+    if len(pages) == 1:
+        return first
+    return replace(first, decode=lambda: _blend(pages), palette=None, min_is_white=False)
+
+
+def _blend(pages: Sequence[TiffPage]) -> np.ndarray:
+    tables = np.array((pages[0].parent.imagej_metadata or {}).get("LUTs", []))
+    chosen = [tuple(table[:, -1] > 127) for table in tables] if tables.ndim == 3 else []
+    colours = chosen if len(set(chosen)) == len(pages) else _CHANNEL_COLOURS
+    rgb = np.zeros((*pages[0].shape, 3), pages[0].dtype)
+    for page, colour in zip(pages, cycle(colours)):
+        values = _decode(page)
+        for primary in np.flatnonzero(colour):
+            np.maximum(rgb[..., primary], values, out=rgb[..., primary])
+    return rgb
 
 
 def open_page(page: TiffPage) -> StoredField:

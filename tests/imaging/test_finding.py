@@ -30,3 +30,11 @@ def test_linked_folders_are_followed_but_not_in_circles(tmp_path):
 def test_a_missing_path_is_named(tmp_path):
     with pytest.raises(InputError, match="typo: no such file"):
         find_images([tmp_path / "typo"])
+
+
+def test_a_link_to_itself_is_an_image_that_fails(tmp_path):
+    (tmp_path / "a.png").touch()
+    for name in ("loop.png", "loop"):
+        (tmp_path / name).symlink_to(name)
+    assert find_images([tmp_path]) == [tmp_path / "a.png", tmp_path / "loop.png"]
+    assert find_images([tmp_path / "loop.png"]) == [tmp_path / "loop.png"]

@@ -227,3 +227,29 @@ def test_what_is_written_reads_back(tmp_path, image):
     write_image(path := tmp_path / "新" / "a b.png", image)
     np.testing.assert_array_equal(read_image(path), image)
     assert list(path.parent.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+@pytest.mark.parametrize(("kind", "axes"), [("imagej", "ZCYX"), ("ome", "ZCYX"), ("ome", "CZYX")])
+def test_the_channels_of_a_composite_are_one_field(tmp_path, kind, axes, dtype):
+    fields = np.random.default_rng(0).integers(0, 256, (2, 3, 40, 50), np.uint8)
+    stored = (fields if axes == "ZCYX" else fields.swapaxes(0, 1)).astype(dtype)
+    options = {kind: True, "metadata": {"axes": axes}, "photometric": "minisblack"}
+    tifffile.imwrite(tmp_path / "a.tif", stored * (np.iinfo(dtype).max // 255), **options)
+    assert count_fields(tmp_path / "a.tif") == 2
+    for index, channels in enumerate(fields):
+        assert np.array_equal(read_image(tmp_path / "a.tif", index), np.dstack(channels))
+
+
+def test_a_composite_keeps_its_own_colours(tmp_path):
+    tables = np.zeros((2, 3, 256), np.uint8)
+    tables[0, 2] = tables[1, 0] = np.arange(256)
+    channels = np.full((2, 20, 30), [[[70]], [[200]]], np.uint8)
+    metadata = {"axes": "CYX", "mode": "composite", "LUTs": list(tables)}
+    tifffile.imwrite(tmp_path / "a.tif", channels, imagej=True, metadata=metadata)
+    assert read_image(tmp_path / "a.tif")[0, 0].tolist() == [200, 0, 70]
+
+
+def test_a_long_stack_that_tifffile_calls_channels_stays_a_stack(tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", np.zeros((6, 20, 30), np.uint8), imagej=True)
+    assert count_fields(tmp_path / "a.tif") == 6

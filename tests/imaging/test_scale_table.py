@@ -47,3 +47,9 @@ def test_an_ambiguous_table_names_the_cause(tmp_path, text, message):
 def test_the_uhcs_table(real_data):
     sizes = read_scale_table(real_data / "uhcs/pixel_size.csv")
     assert len(sizes) == 24 and sizes["uhcs0006.png"] == 0.16129
+
+
+@pytest.mark.parametrize("cell", ["n/a", "N/A", "NA", "#N/A", "n.a.", "NaN", "-", "—", "?", "None"])
+def test_words_for_no_value_are_an_empty_cell(tmp_path, cell):
+    (tmp_path / "t.csv").write_text(f"image,um_per_px\na.png,{cell}\nb.png,2\n", "utf-8")
+    assert read_scale_table(tmp_path / "t.csv") == {"b.png": 2}
