@@ -25,6 +25,7 @@ BASE = {
     "tifffile": ["tifffile"],
     "imagecodecs": ["imagecodecs"],
     "onnxruntime": ["onnxruntime", "onnxruntime-gpu"],
+    "filelock": ["filelock"],
     "jinja2": ["jinja2"],
     "platformdirs": ["platformdirs"],
     "yaml": ["pyyaml"],

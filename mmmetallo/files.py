@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from mmmetallo.errors import InputError
+
 PARTIAL = ".partial-"  # begins the name of whatever is still being written
 
 
@@ -43,6 +45,19 @@ def staged_folder(target: Path) -> Iterator[Path]:
         shutil.rmtree(staging, ignore_errors=True)
         if is_new and not any(target.iterdir()):
             target.rmdir()
+
+
+@contextmanager
+def locked(folder: Path, if_busy: str) -> Iterator[None]:
+    """Keep a second process out of a folder. The system frees the lock of one that is killed."""
+    from filelock import FileLock, Timeout
+
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(folder / ".lock", timeout=0):
+            yield
+    except Timeout:
+        raise InputError(if_busy) from None
 
 
 def write_text(target: Path, text: str, encoding: str = "utf-8") -> None:

@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from mmmetallo import analyze
@@ -97,12 +98,14 @@ def test_resuming_runs_nothing_that_a_config_holds(lab, line, capsys):
     assert not (lab / "ran").exists()
 
 
-def test_a_rerun_tells_its_own_results_from_corrections(lab, name):
+def test_a_rerun_takes_up_the_corrections_of_stored_results(lab, name):
     _, images, model = SAMPLES[name]
-    corrected = next(lab.glob("results/labelme/*.json"))
-    corrected.write_text("corrected")
-    before = stored("results/summary.json")["results"][0]
-    summary = analyze(images, "results", model=model).summary
-    assert summary["results"][0]["count"] == before["count"]
-    assert corrected.read_text() == "corrected"
-    assert not (lab / "results/edited").exists()
+    file = min(lab.glob("results/labelme/*.json"))
+    content = stored(file)
+    content["shapes"] = content["shapes"][:1]
+    file.write_text(json.dumps(content))
+    results = analyze(images, "results", model=model)
+    assert results.summary["corrected"] == [f"{file.stem}.png"]
+    assert np.count_nonzero(results.particles["image"] == f"{file.stem}.png") == 1
+    assert stored(file)["shapes"] == content["shapes"]
+    assert not list(lab.glob("results/edited/*/*"))

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from mmmetallo.analysis.record import load_record
 from mmmetallo.analysis.run import run_analysis
 from mmmetallo.analysis.settings import Settings
 from mmmetallo.analysis.sources import ModelSource
@@ -38,18 +37,19 @@ def analyze(
     """Do what `mmmetallo analyze` does, and return its tables. With no `out`, no file is kept.
 
     `settings` are the command's options: `pixel_size` (micrometres, "39 nm" or a table's path),
-    `data_bar`, `rolling_direction`, `grain_size` and `nodularity`. An unreadable image does not
-    stop the rest: see `summary["failed"]`, and `summary["warnings"]`.
+    `data_bar`, `whole_image`, `min_size`, `rolling_direction`, `grain_size` and `nodularity`. An
+    unreadable image does not stop the rest: see `summary["failed"]` and `["warnings"]`.
     """
     inputs = [images] if isinstance(images, str | os.PathLike) else images
+    objects: list[Table] = []
     with tempfile.TemporaryDirectory() as scratch:
         outcome = run_analysis(
             [Path(path) for path in inputs],
             Path(scratch if out is None else out),
             ModelSource(model, particles),
             Settings(**settings),
+            collect=objects.append,
         )
-        objects = [load_record(path).objects for path in outcome.records]
     return Results(
         fields=_columns(outcome.field_rows),
         particles=join_tables(objects) if objects else {},

@@ -1,15 +1,21 @@
 """Masks that another tool made, decoded as training labels are."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from mmmetallo.analysis.layout import LABELME, STATE
+from mmmetallo.analysis.settings import Settings
 from mmmetallo.analysis.sources import Observation
 from mmmetallo.errors import InputError
-from mmmetallo.imaging import Field, image_size
+from mmmetallo.imaging import Field, image_size, read_image
 from mmmetallo.imaging.draw import IGNORED
+from mmmetallo.imaging.listing import absolute
+from mmmetallo.imaging.scale_rows import give_scales
+from mmmetallo.imaging.scale_table import SCALE_TABLE
 from mmmetallo.labels import Sample
 from mmmetallo.labels.declaration import DECLARATION_NAME, Declaration, read_declaration
 from mmmetallo.labels.discovery.mask_classes import mask_indices, settle_mask_classes
@@ -17,19 +23,37 @@ from mmmetallo.labels.masks import MaskLabels
 from mmmetallo.labels.problems import Problem
 from mmmetallo.tasks import Masks
 
+_MASK_FOLDERS = ("instances", "masks")  # as `analyze`, `convert` and `synth` write them
+_PICTURE_FOLDERS = ("images", LABELME)
 _MATRIX_GREY, _CLASS_GREY = np.uint8(48), np.uint8(235)  # the mask stands in for its micrograph
 
 
 class MaskSource:
     writes_labels = False
 
-    def __init__(self, first_input: Path, declaration: Path | None) -> None:
-        path = declaration or first_input / DECLARATION_NAME
-        self.is_declared = bool(declaration) or path.is_file()
-        self.declared = read_declaration(path) if self.is_declared else Declaration(path)
+    def __init__(self, inputs: Sequence[Path], declaration: Path | None) -> None:
+        self.inputs = [_masks_within(path) for path in absolute(inputs)]
+        self._folder = self.inputs[0]
+        path = declaration or self._beside_masks(DECLARATION_NAME)
+        self.is_declared = bool(path)
+        default = Declaration(self._folder / DECLARATION_NAME)
+        self.declared = read_declaration(path) if path else default
         self.warnings: list[str] = []
 
+    def completed(self, settings: Settings) -> Settings:
+        """With the declaration's scale and data bar, where the user gives none."""
+        size: Any = self.declared.pixel_size
+        size = self.declared.path.parent / size if isinstance(size, str) else size
+        return replace(
+            settings,
+            pixel_size=size if settings.pixel_size is None else settings.pixel_size,
+            data_bar=self.declared.data_bar_rows
+            if settings.data_bar is None
+            else settings.data_bar,
+        )
+
     def prepare(self, fields: Sequence[Field]) -> dict[str, Any]:
+        self._adopt_folder(fields)
         problems: list[Problem] = []
         masks = [(field.path, field.page) for field in fields]
         settled, self._coding = settle_mask_classes(masks, self.declared, problems)
@@ -54,16 +78,44 @@ class MaskSource:
             "nearest": settled.nearest,
         }
 
-    def observe(self, field: Field) -> Observation:
+    def observe(self, field: Field, whole_image: bool) -> Observation:
         if field.path in self._refused:
             raise InputError(str(self._refused[field.path]))
-        size, labels = (
-            image_size(field.path, field.page),
-            MaskLabels(field.path, field.page, self._coding),
-        )
-        whole = labels.paint(size, self._indices)
-        frame = np.where((whole == 0) | (whole == IGNORED), _MATRIX_GREY, _CLASS_GREY)
+        size = image_size(field.path, field.page)
+        labels = MaskLabels(field.path, field.page, self._coding)
+        if (micrograph := self._micrograph(field)) and image_size(micrograph) == size:
+            frame = read_image(micrograph)
+        else:
+            whole = labels.paint(size, self._indices)
+            frame = np.where((whole == 0) | (whole == IGNORED), _MATRIX_GREY, _CLASS_GREY)
         picture = field.picture_of(frame)
-        field.bar_rows = picture.bar_rows
+        field = replace(field, bar_rows=picture.bar_rows)
         sample = Sample(field, labels, self._indices, size, self.declared.ignore_margin)
         return Observation(picture._replace(valid=sample.read_valid()), Masks.of_labels(sample))
+
+    def _adopt_folder(self, fields: Sequence[Field]) -> None:
+        """Take the scales from a table that lies with the masks, and may name their images."""
+        table = self._beside_masks(SCALE_TABLE)
+        if table and not any(field.given_scale for field in fields):
+            shown = [replace(field, path=self._micrograph(field) or field.path) for field in fields]
+            give_scales(shown, table)
+            for field, twin in zip(fields, shown, strict=True):
+                field.given_scale = twin.given_scale
+
+    def _beside_masks(self, name: str) -> Path | None:
+        folders = [self._folder]
+        folders += [self._folder.parent] if self._folder.name in _MASK_FOLDERS else []
+        return next((folder / name for folder in folders if (folder / name).is_file()), None)
+
+    def _micrograph(self, field: Field) -> Path | None:
+        if self._folder.name not in _MASK_FOLDERS or not field.path.is_relative_to(self._folder):
+            return None
+        name = field.path.relative_to(self._folder).with_suffix(".png")
+        beside = (self._folder.parent / folder / name for folder in _PICTURE_FOLDERS)
+        return next(filter(Path.is_file, beside), None)
+
+
+def _masks_within(path: Path) -> Path:
+    """A folder that another command wrote stands for its masks."""
+    is_ours = (path / STATE).is_dir() or (path / "images").is_dir()
+    return next((path / name for name in _MASK_FOLDERS if is_ours and (path / name).is_dir()), path)

@@ -1,171 +1,110 @@
-"""The output folder: it overwrites only its own files, and never looks more complete than it is.
+"""The results folder as a whole: one run at a time, and never more complete in looks than it is."""
 
-Each finished field has a stored record, whose receipt says what the field was made from and
-lists its files with their hashes. A file with another hash has been edited by the user.
-"""
-
-import hashlib
-import os
+import json
 import shutil
-import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
-from mmmetallo.analysis.record import Record, load_receipt, load_record, save_record
+from mmmetallo.analysis.layout import FOLDERS, STATE, TABLES, keep_edited
+from mmmetallo.analysis.reviews import Reviews
+from mmmetallo.analysis.store import FieldStore
 from mmmetallo.errors import InputError
-from mmmetallo.files import PARTIAL, atomic_path, file_digest
-from mmmetallo.imaging import Field
-from mmmetallo.imaging.listing import output_stems
+from mmmetallo.files import PARTIAL, file_digest, locked, write_text
 
-STATE = ".mmmetallo"
-RESULTS = ("summary.json", "report.html", "specimens.csv", "fields.csv", "particles.csv")
-FOLDERS = ("masks", "overlays", "labelme", "edited")
-_DAMAGED = (zipfile.BadZipFile, EOFError, KeyError, ValueError)
-
-Writers = dict[str, Callable[[Path], None]]  # by path within the folder
+_ADVICE = "Give --out another folder."
 
 
 class OutputFolder:
+    """Open it with `open_folder`. The tables are written into `staging`, and then published."""
+
     def __init__(self, root: Path) -> None:
-        self.root = root
-        self._records = root / STATE / "fields"
-        self._previous = root / STATE / "previous"
-        self._receipts: dict[Path, dict[str, Any]] = {}
-        for path in self._records.glob("[!.]*.npz"):
-            with suppress(*_DAMAGED):
-                self._receipts[path] = load_receipt(path)
+        self.root, self.staging = root, root / STATE / "next"
+        self._previous, self._digests = root / STATE / "previous", root / STATE / "tables.json"
+        shutil.rmtree(self.staging, ignore_errors=True)
+        self.staging.mkdir()
+        for folder in (STATE, *FOLDERS):
+            for partial in list((root / folder).rglob(f"{PARTIAL}*")):
+                partial.unlink()
+        self._written = json.loads(self._digests.read_bytes()) if self._digests.exists() else {}
+        self.reviews = Reviews(root)
+        self.fields = FieldStore(root, self.reviews.kept_labels)
+        self.reviews.gather(self.fields)
+        self.stale: set[Path] = set()  # the records that go as soon as anything changes
+        self._is_changing = False
 
-    @contextmanager
-    def writing(self, fields: Sequence[Field], inputs: Sequence[Path]) -> Iterator[dict[str, Path]]:
-        """Take the folder for a run, unless that would lose anything.
+    @property
+    def has_tables(self) -> bool:
+        return (self.root / TABLES[0]).exists()
 
-        Yields where to write each of RESULTS. They appear after the block, summary.json last.
-        """
-        self._check(fields, inputs)
-        self.stems = output_stems(fields)
-        try:
-            self._clear(fields)
-            yield {name: self._records / name for name in RESULTS}
-            for name in reversed(RESULTS):
-                (self._records / name).replace(self.root / name)
-        except OSError as error:
-            raise InputError(
-                f"{self.root}: cannot write the results ({error}). Check the free space and the"
-                " permissions, close any of them that is open, and run again: finished fields"
-                " are kept."
-            ) from error
+    def begin_changes(self) -> None:
+        """Withdraw the tables. If one of them cannot be moved, as when it is open, all stay."""
+        if self._is_changing:
+            return
+        self._previous.mkdir(exist_ok=True)
+        present = [name for name in TABLES if (self.root / name).exists()]
+        with ExitStack() as undo:
+            for name in present:
+                moved = (self.root / name).replace(self._previous / name)
+                undo.callback(moved.replace, self.root / name)
+            for name in present:
+                if name != "summary.json" and not self._is_own(name, self._previous / name):
+                    self.fields.set_aside.append(
+                        keep_edited(self.root, name, self._previous / name)
+                    )
+            undo.pop_all()
+        self._is_changing = True
+        for path in self.stale:
+            self.fields.discard(path)
+
+    def publish(self) -> None:
+        """What is staged appears, summary.json last."""
+        staged = (path for path in self.staging.rglob("*") if path.is_file())
+        digests = {path.relative_to(self.staging).as_posix(): file_digest(path) for path in staged}
+        # The small files beside masks and labels are there to be adapted, so an edited one stays.
+        for name in (self._written.keys() | digests.keys()) - set(TABLES):
+            file = self.root / name
+            if Path(name).parent.as_posix() in FOLDERS and self._is_own(name, file):
+                file.unlink()
+            if name in digests and file.parent.is_dir() and not file.exists():
+                (self.staging / name).replace(file)
+        write_text(self._digests, json.dumps(digests, sort_keys=True))
+        for name in reversed(TABLES):
+            (self.staging / name).replace(self.root / name)
         shutil.rmtree(self._previous)
 
-    def record_path(self, field: Field) -> Path:
-        return self._records / f"{hashlib.sha256(self.stems[field].encode()).hexdigest()[:32]}.npz"
-
-    def reuse(self, field: Field, made_from: dict[str, Any]) -> Record | None:
-        """The stored record, if the field is finished and nothing that it came from has changed."""
-        receipt = self._receipts.get(self.record_path(field))
-        if receipt is None or receipt["made_from"] != made_from:
-            return None
-        for name, digest in receipt["files"].items():
-            if not (self._is_intact(name, digest) or self._is_correction(name)):
-                return None
-        with suppress(*_DAMAGED):
-            return load_record(self.record_path(field))
-        return None
-
-    def store(
-        self, field: Field, made_from: dict[str, Any], record: Record, writers: Writers
-    ) -> None:
-        """Write the receipt before the files appear, so that none is ever taken for the user's."""
-        path = self.record_path(field)
-        self.discard(path)
-        files: dict[str, str | None] = {}
-        with ExitStack() as staged:
-            for name, write in writers.items():
-                if self._is_correction(name):
-                    files[name] = None
-                    continue
-                self._set_aside(name)
-                partial = staged.enter_context(atomic_path(self.root / name))
-                write(partial)
-                files[name] = file_digest(partial)
-            self._receipts[path] = {"made_from": made_from, "files": files}
-            save_record(path, record, self._receipts[path])
-
-    def discard(self, record_path: Path) -> None:
-        """Delete a field's record, and those of its files that the user has not edited."""
-        files = self._receipts.pop(record_path, {"files": {}})["files"]
-        for name in sorted(files):  # a LabelMe file before its picture, which a correction keeps
-            is_needed = name.endswith(".png") and self._is_correction(name)
-            if self._is_intact(name, files[name]) and not is_needed:
-                (self.root / name).unlink()
-                with suppress(OSError):  # stops at the first folder that is not empty
-                    os.removedirs((self.root / name).parent)
-        record_path.unlink(missing_ok=True)
-
-    def is_corrected(self, field: Field) -> bool:
-        files = self._receipts[self.record_path(field)]["files"]
-        name = f"labelme/{self.stems[field]}.json"
-        return name in files and not self._is_intact(name, files[name])
-
-    def _clear(self, fields: Sequence[Field]) -> None:
-        self._records.mkdir(parents=True, exist_ok=True)
-        self._previous.mkdir(exist_ok=True)
-        for name in RESULTS:
-            if (self.root / name).exists():
-                (self.root / name).replace(self._previous / name)
-        folders = [self.root / name for name in (STATE, *FOLDERS)]
-        for partial in [path for folder in folders for path in folder.rglob(f"{PARTIAL}*")]:
-            partial.unlink()
-        for path in self._receipts.keys() - {self.record_path(field) for field in fields}:
-            self.discard(path)
-
-    def _check(self, fields: Sequence[Field], inputs: Sequence[Path]) -> None:
-        advice = "Give --out another folder."
-        if self.root.exists() and not self.root.is_dir():
-            raise InputError(f"{self.root}: this is a file. {advice}")
-        own = [(self.root / name).resolve() for name in (*RESULTS, *FOLDERS)]
-        for path in inputs:
-            if any(path.resolve().is_relative_to(written) for written in own):
-                raise InputError(f"{path}: the results would overwrite this input. {advice}")
-        if not (self.root / STATE).is_dir():
-            for path in filter(Path.exists, own):
-                raise InputError(f"{path}: not written by mmmetallo, and in the way. {advice}")
-        # A rerun has an input or an image in common with the run before, even after a move.
-        earlier = [receipt["made_from"] for receipt in self._receipts.values()]
-        paths = (Path(source["path"]) for source in earlier)
-        digests = {source["sha256"] for source in earlier}
-        if earlier and not (
-            any(path.is_relative_to(given) for path in paths for given in inputs)
-            or any(file_digest(field.path) in digests for field in fields)
-        ):
-            raise InputError(f"{self.root}: it holds the results of other images. {advice}")
-
-    def _is_intact(self, name: str, digest: str | None) -> bool:
-        path = self.root / name
-        # The names come from a stored file, so they are not trusted to stay inside the folder.
-        inside = Path(name).parts[0] in FOLDERS and ".." not in Path(name).parts
-        return inside and path.is_file() and file_digest(path) == digest
-
-    def _is_correction(self, name: str) -> bool:
-        """Whether this is a LabelMe file that is already there, or the picture of one."""
-        path = self.root / name
-        return name.startswith("labelme/") and path.exists() and path.with_suffix(".json").exists()
-
-    def _set_aside(self, name: str) -> None:
-        """Keep an edited picture, which has to make way for the one that the tables describe."""
-        path = self.root / name
-        if path.exists():
-            kept = (self.root / "edited" / name).with_stem(f"{path.stem}-{file_digest(path)[:8]}")
-            kept.parent.mkdir(parents=True, exist_ok=True)
-            path.replace(kept)
+    def _is_own(self, name: str, file: Path) -> bool:
+        return file.is_file() and file_digest(file) == self._written.get(name)
 
 
-def is_output(image: Path, inputs: Sequence[Path]) -> bool:
-    """Whether a run wrote this image, and the user named neither it nor its folder."""
-    for path in (image, *image.parents):
-        if path in inputs:
-            return False
-        if path.name in FOLDERS and (path.parent / STATE).is_dir():
-            return True
-    return False
+@contextmanager
+def open_folder(root: Path, inputs: Sequence[Path] = ()) -> Iterator[OutputFolder]:
+    """Take the folder, unless that would lose anything."""
+    if root.exists() and not root.is_dir():
+        raise InputError(f"{root}: this is a file. {_ADVICE}")
+    own = [(root / name).resolve() for name in (*TABLES, *FOLDERS)]
+    for path in inputs:
+        if any(path.resolve().is_relative_to(written) for written in own):
+            raise InputError(f"{path}: the results would overwrite this input. {_ADVICE}")
+    if is_new := not (root / STATE).is_dir():
+        for path in filter(Path.exists, own):
+            raise InputError(f"{path}: not written by mmmetallo, and in the way. {_ADVICE}")
+    busy = f"{root}: another run is writing to it. Wait for that, or give --out another folder."
+    try:
+        with locked(root / STATE, busy):
+            folder = OutputFolder(root)
+            try:
+                yield folder
+            finally:
+                shutil.rmtree(folder.staging)
+    except OSError as error:
+        raise InputError(
+            f"{root}: cannot write the results ({error}). Check the free space and the"
+            " permissions, close any of them that is open, and run again: finished fields"
+            " are kept."
+        ) from error
+    finally:
+        if is_new and {path.name for path in (root / STATE).glob("*")} <= {".lock"}:
+            shutil.rmtree(root / STATE, ignore_errors=True)  # a refused run leaves no trace
+            with suppress(OSError):
+                root.rmdir()

@@ -14,9 +14,6 @@ from mmmetallo.errors import InputError
 from mmmetallo.files import atomic_path
 from mmmetallo.imaging import Field
 from mmmetallo.measure.particles import Table, join_tables, with_micrometres
-from mmmetallo.measure.tally import Tally
-from mmmetallo.tasks import Result
-from mmmetallo.tasks.result import Measured
 
 
 @dataclass(frozen=True)
@@ -26,15 +23,6 @@ class Record:
     objects: Table  # the field's rows of particles.csv
     pictures: Pictures
 
-    def tallies(self, task: type[Result]) -> dict[str, Tally]:
-        field_px, pixel_size = self.facts["measured_px"], self.facts["pixel_size_um"]
-        tallies = {}
-        for name, totals in self.totals.items():
-            rows = self.objects["class"] == name
-            table = {key: column[rows] for key, column in self.objects.items()}
-            tallies[name] = task.tally(Measured(table, totals), field_px, pixel_size)
-        return tallies
-
 
 def measure_field(
     field: Field, stem: str, seen: Observation, classes: Sequence[str], scale: dict[str, Any]
@@ -42,7 +30,7 @@ def measure_field(
     picture, found = seen
     shape, valid = picture.image.shape[:2], picture.valid
     if valid is not None and not valid.any():
-        raise InputError("all of its pixels are declared as ignored. Leave it out.")
+        raise InputError("all of its pixels are transparent or ignored. Leave it out.")
 
     tables = []
     totals: dict[str, dict[str, Any]] = {}
@@ -75,9 +63,9 @@ def save_record(path: Path, record: Record, receipt: dict[str, Any]) -> None:
     numbers = {key: column for key, column in record.objects.items() if column.dtype != object}
     counts = [int(np.count_nonzero(record.objects["class"] == name)) for name in record.totals]
     layout = [(key, column.dtype) for key, column in numbers.items()]
-    with atomic_path(path) as partial:
+    with atomic_path(path) as partial, partial.open("wb") as file:
         np.savez(
-            partial,
+            file,
             receipt=json.dumps(receipt),
             about=json.dumps([record.facts, record.totals, counts]),
             objects=np.rec.fromarrays(numbers.values(), dtype=layout),
@@ -89,6 +77,11 @@ def save_record(path: Path, record: Record, receipt: dict[str, Any]) -> None:
 def load_receipt(path: Path) -> dict[str, Any]:
     with np.load(path) as stored:
         return json.loads(stored["receipt"].item())
+
+
+def load_facts(path: Path) -> dict[str, Any]:
+    with np.load(path) as stored:
+        return json.loads(stored["about"].item())[0]
 
 
 def load_pictures(path: Path) -> Pictures:

@@ -1,36 +1,43 @@
 """One run, field by field, so that memory does not grow with their number."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from mmmetallo import __version__
-from mmmetallo.analysis.output import OutputFolder, Writers, is_output
-from mmmetallo.analysis.record import Record, load_pictures, measure_field
+from mmmetallo.analysis.layout import LABELME, is_output
+from mmmetallo.analysis.measurer import Measurer
+from mmmetallo.analysis.output import OutputFolder, open_folder
+from mmmetallo.analysis.record import Record, load_pictures, load_record
 from mmmetallo.analysis.report.page import write_page
-from mmmetallo.analysis.report.pictures import write_overlay
 from mmmetallo.analysis.report.tables import open_table, write_columns, write_rows
+from mmmetallo.analysis.reviews import Review
+from mmmetallo.analysis.scope import Scope, settle_scope
 from mmmetallo.analysis.settings import Settings
-from mmmetallo.analysis.sources import Observation, Source
-from mmmetallo.analysis.summary import MAX_LABELME_OBJECTS, Findings
+from mmmetallo.analysis.sources import Source
+from mmmetallo.analysis.store import content_key
+from mmmetallo.analysis.summary import Findings
 from mmmetallo.errors import InputError
 from mmmetallo.files import file_digest
-from mmmetallo.imaging import IMAGE_SUFFIXES, Field, find_images, write_image
-from mmmetallo.imaging.listing import absolute, common_folder, list_fields, reason
-from mmmetallo.labels.formats.labelme_writer import write_labelme
+from mmmetallo.imaging import IMAGE_SUFFIXES, Field, find_images
+from mmmetallo.imaging.draw import IGNORED
+from mmmetallo.imaging.listing import absolute, list_fields, output_stems, reason
+from mmmetallo.imaging.scale_table import write_scale_table
+from mmmetallo.labels.declaration import DECLARATION_NAME, Declaration, write_declaration
 from mmmetallo.labels.names import natural_order
-from mmmetallo.tasks import TASKS
+from mmmetallo.measure.particles import Table
+
+Progress = Callable[[list[Field]], Iterable[Field]]
 
 
 @dataclass(frozen=True)
 class Outcome:
     summary: dict[str, Any]
     field_rows: list[dict[str, Any]]
-    records: list[Path]
     reused: int
+    is_written: bool  # if not, every field failed, and the earlier results are as they were
 
 
 def run_analysis(
@@ -38,117 +45,155 @@ def run_analysis(
     out: Path,
     source: Source,
     settings: Settings,
-    progress: Callable[[list[Field]], Iterable[Field]] = iter,
+    progress: Progress = iter,
+    collect: Callable[[Table], None] = lambda objects: None,
 ) -> Outcome:
+    """`collect` is given each field's rows of particles.csv."""
     inputs = absolute(inputs)
-    fields, failed = _find_fields(inputs)
-    settings.apply_to(fields)
-    method = source.prepare(fields)
-    settings.check_classes(method["classes"], TASKS[method["task"]].has_outlines)
-    folder = OutputFolder(out)
-    findings = Findings(method, settings, failed)
-    measurer = _Measurer(source, method, settings, folder)
-    records: dict[str, Path] = {}
-    with folder.writing(
-        fields, [*inputs, settings.scale_table] if settings.scale_table else inputs
-    ) as paths:
-        with open_table(paths["particles.csv"]) as particles:
-            for field in progress(fields):
-                try:
-                    record = measurer.record(field)
-                except (InputError, MemoryError) as error:
-                    failed[field.name] = reason(error, field.path) or "too large for the memory."
-                    folder.discard(folder.record_path(field))
-                    continue
-                write_columns(particles, record.objects, header=not records)
-                findings.add(record, corrected=folder.is_corrected(field))
-                records[field.name] = folder.record_path(field)
+    images = _find_images(inputs)
+    with open_folder(out, [*inputs, *filter(None, [settings.scale_table])]) as folder:
+        digest = cache(_digest_if_readable)
+        scope = settle_scope(out, inputs, images, folder.fields.receipts, digest)
+        fields, failed = list_fields(images, scope.root)
+        settings.apply_to(fields)
+        method = source.prepare(fields)
+        findings = Findings(method, settings, failed)
+        run = _Run(Measurer(source, method, settings, folder, digest), scope, fields)
 
-        summary = findings.summary(source.warnings)
-        write_rows(paths["fields.csv"], findings.field_rows)
-        write_rows(paths["specimens.csv"], summary["results"])
-        write_page(
-            paths["report.html"],
-            summary,
-            findings.field_rows,
-            findings.tallies,
-            lambda name: load_pictures(records[name]),
+        with open_table(folder.staging / "particles.csv") as particles:
+            for record, review in run.records(progress, failed):
+                objects = findings.add(record, review)
+                write_columns(particles, objects, header=len(findings.fields) == 1)
+                collect(objects)
+        is_written = run.measured > 0 or not folder.has_tables
+        if is_written:
+            folder.begin_changes()
+            run.discard_outdated()
+        summary = findings.summary(source.warnings, _notes(folder))
+        if is_written:
+            _write_tables(folder.staging, summary, findings, run.paths)
+            if source.writes_labels:
+                _describe_labels(folder.staging, findings)
+            folder.publish()
+    return Outcome(summary, findings.field_rows, run.measurer.reused, is_written)
+
+
+class _Run:
+    """The given fields, and among them the earlier ones that stay."""
+
+    def __init__(self, measurer: Measurer, scope: Scope, fields: list[Field]) -> None:
+        self.measurer, self.folder = measurer, measurer.folder
+        self.paths: dict[str, Path] = {}  # of the records, by name
+        self.measured = 0
+        self._earlier: dict[Field, Path] = {}
+        for path in scope.others:
+            receipt = self.folder.fields.receipts[path]
+            if receipt.made_from["recipe"] != measurer.recipe:
+                raise InputError(
+                    f"{self.folder.root}: it holds the results of {receipt.name} by another model"
+                    " or other settings, which must not be mixed with these. Name all the images,"
+                    " or give --out another folder."
+                )
+            self._earlier[receipt.field(scope.root, measurer.settings.data_bar)] = path
+        everything = sorted(
+            [*fields, *self._earlier], key=lambda f: (natural_order(f.file), f.page)
         )
-        paths["summary.json"].write_bytes(json.dumps(summary, indent=1, allow_nan=False).encode())
-    return Outcome(summary, findings.field_rows, list(records.values()), measurer.reused)
+        self._stems = output_stems(everything)
+        store = self.folder.fields
+        current = {store.path_for(self._stems[field]) for field in fields}
+        self.folder.stale = store.receipts.keys() - current - set(scope.others)
+        self._contents = {f.name: content_key(measurer.digest(f.path), f.page) for f in fields}
+        self.folder.reviews.follow(self._contents, {field.name for field in self._earlier})
+
+    def records(
+        self, progress: Progress, failed: dict[str, str]
+    ) -> Iterator[tuple[Record, Review]]:
+        store, reviews = self.folder.fields, self.folder.reviews
+        for field in progress(list(self._stems)):
+            receipt = store.receipts[self._earlier[field]] if field in self._earlier else None
+            review = reviews.of(
+                field.name, receipt.content if receipt else self._contents[field.name]
+            )
+            if receipt and receipt.made_from["labels"] == review.labels:
+                self.paths[field.name] = self._earlier[field]
+                yield load_record(self._earlier[field]), review
+                continue
+            if receipt and receipt.made_from["sha256"] != self.measurer.digest(field.path):
+                failed[field.name] = "its review has changed, but its image is not where it was."
+                continue
+            if review.mark == "accepted" and not review.labels:
+                self._drop_if_outdated(review)
+            try:
+                record = self.measurer.record(field, self._stems[field], review)
+            except (InputError, MemoryError) as error:
+                failed[field.name] = reason(error, field.path) or "too large for the memory."
+                continue
+            self.paths[field.name] = store.path_for(self._stems[field])
+            self.measured += 1
+            yield record, review
+
+    def discard_outdated(self) -> None:
+        """What was found in a field that now fails stays, unless its image has changed."""
+        store, listed = self.folder.fields, set(self.paths.values())
+        for path, receipt in list(store.receipts.items()):
+            content = self._contents.get(receipt.name, receipt.content)
+            if path not in listed and content != receipt.content:
+                store.discard(path)
+
+    def _drop_if_outdated(self, review: Review) -> None:
+        """With no labels to hold on to, an acceptance is of one model's result."""
+        if review.method != self.measurer.method:
+            review.mark = ""
+            self.folder.reviews.notes.append(f"{review.image} has a new result, not yet accepted.")
+            self.folder.reviews.save()
 
 
-def _find_fields(inputs: Sequence[Path]) -> tuple[list[Field], dict[str, str]]:
+def _find_images(inputs: Sequence[Path]) -> list[Path]:
     images = [image for image in find_images(inputs) if not is_output(image, inputs)]
     if not images:
         raise InputError(
             f"{', '.join(map(str, inputs))}: no images found ({' '.join(IMAGE_SUFFIXES)})."
             " An earlier run's masks are read only if you name their folder."
         )
-    return list_fields(
-        sorted(images, key=lambda path: natural_order(path.as_posix())), common_folder(inputs)
+    return images
+
+
+def _digest_if_readable(path: Path) -> str:
+    try:
+        return file_digest(path)
+    except OSError:  # opening it as an image will name the cause
+        return ""
+
+
+def _notes(folder: OutputFolder) -> list[str]:
+    kept = [f"A file that may hold your changes is kept as {n}." for n in folder.fields.set_aside]
+    return folder.reviews.notes + kept
+
+
+def _write_tables(
+    folder: Path, summary: dict[str, Any], findings: Findings, records: dict[str, Path]
+) -> None:
+    write_rows(folder / "fields.csv", findings.field_rows)
+    write_rows(folder / "specimens.csv", summary["results"])
+    write_page(
+        folder / "report.html",
+        summary,
+        findings.field_rows,
+        findings.tallies,
+        lambda name: load_pictures(records[name]),
     )
+    (folder / "summary.json").write_bytes(json.dumps(summary, indent=1, allow_nan=False).encode())
 
 
-class _Measurer:
-    """Gives each field's record: the stored one if that is up to date, else a new one."""
-
-    def __init__(
-        self,
-        source: Source,
-        method: dict[str, Any],
-        settings: Settings,
-        folder: OutputFolder,
-    ) -> None:
-        self.source, self.settings, self.folder = source, settings, folder
-        self.classes = method["classes"]
-        # Banding, grain size and nodularity are worked out afresh from the records at every run.
-        self.recipe = json.dumps([__version__, method, settings.data_bar])
-        self.digest = lru_cache(maxsize=1)(file_digest)  # once for all pages of a file
-        self.reused = 0
-
-    def record(self, field: Field) -> Record:
-        scale, stem = field.scale(), self.folder.stems[field]
-        scale_facts = {
-            "pixel_size_um": scale.um_per_px if scale else None,
-            "scale_origin": scale.origin if scale else "",
-            "scale_overrules_file": field.overrules_own_scale(),
-        }
-        made_from = {
-            "path": str(field.path),
-            "sha256": self.digest(field.path),
-            "names": [field.name, field.specimen, str(self.folder.root.resolve())],
-            "scale": scale_facts,
-            "recipe": self.recipe,
-        }
-        if record := self.folder.reuse(field, made_from):
-            self.reused += 1
-            return record
-        seen = self.source.observe(field)
-        record = measure_field(field, stem, seen, self.classes, scale_facts)
-        writers: Writers = {
-            record.facts["overlay"]: partial(write_overlay, record.pictures, record.facts)
-        }
-        if self.source.writes_labels:
-            writers |= self._label_writers(field, seen, len(record.objects["class"]))
-        self.folder.store(field, made_from, record, writers)
-        return record
-
-    def _label_writers(self, field: Field, seen: Observation, objects: int) -> Writers:
-        stem, image_path = self.folder.stems[field], field.path
-        writers: Writers = {
-            name.format(stem): partial(write_image, image=image)
-            for name, image in seen.found.label_images(seen.picture.valid).items()
-        }
-        if objects > MAX_LABELME_OBJECTS:
-            return writers
-        if field.pages > 1:  # LabelMe opens only a file's first page
-            writers[f"labelme/{stem}.png"] = partial(write_image, image=seen.picture.frame)
-            image_path = self.folder.root.absolute() / f"labelme/{stem}.png"
-        writers[f"labelme/{stem}.json"] = partial(
-            write_labelme,
-            image_path=image_path,
-            size=seen.picture.frame.shape[:2],
-            shapes=seen.found.shapes(self.classes),
-        )
-        return writers
+def _describe_labels(folder: Path, findings: Findings) -> None:
+    """Masks and LabelMe pictures hold no scale and no class names, which other commands need."""
+    sizes = {
+        Path(facts["overlay"]).relative_to("overlays").with_suffix(".png").as_posix(): size
+        for facts in findings.fields
+        for size in [facts["pixel_size_um"]]
+    }
+    for name in ("masks", "instances", LABELME):
+        write_scale_table(folder / name, sizes)
+    path = folder / "masks" / DECLARATION_NAME
+    classes = tuple(findings.method["classes"])
+    write_declaration(path, Declaration(path, classes=classes, ignore=(IGNORED,)))

@@ -1,6 +1,7 @@
 """What the user may ask of a measurement, whatever made the masks or boxes."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,8 @@ from mmmetallo.measure.summary import Asked
 class Settings:
     pixel_size: float | str | Path | None = None  # micrometres, a length in words, or a table
     data_bar: int | None = None  # rows to leave out at the bottom; None finds them
+    whole_image: bool = False  # measure resin, empty corners and lettering too
+    min_size: float | str | None = None  # micrometres, or a length in words, which may be in px
     rolling_direction: str | None = None
     grain_size: Sequence[str] = ()  # class names
     nodularity: Sequence[str] = ()
@@ -25,6 +28,7 @@ class Settings:
             raise InputError(f"--data-bar is a number of rows, 0 for none, not {self.data_bar}.")
         if self.rolling_direction not in (None, "horizontal", "vertical"):
             raise InputError("--rolling-direction is horizontal or vertical.")
+        self.min_size_px(1)
         self.grain_size, self.nodularity = (
             [names] if isinstance(names, str) else list(names)
             for names in (self.grain_size, self.nodularity)
@@ -39,6 +43,20 @@ class Settings:
         for name in (*self.grain_size, *self.nodularity):
             if name not in classes:
                 raise InputError(f"There is no class {name!r}. Choose from: {', '.join(classes)}.")
+
+    def min_size_px(self, pixel_size: float | None) -> float | None:
+        """The least diameter that is counted, if the user has set one."""
+        if self.min_size is None:
+            return None
+        if in_pixels := re.fullmatch(r"\s*(\d+\.?\d*)\s*px\s*", str(self.min_size)):
+            return float(in_pixels[1])
+        size = 0 if str(self.min_size) == "0" else _micrometres(self.min_size)
+        if size and not pixel_size:
+            raise InputError(
+                f"--min-size {self.min_size} needs a scale, and none is known. Give --pixel-size,"
+                " or a size such as 5px."
+            )
+        return size / (pixel_size or 1)
 
     def asked_of(self, name: str) -> Asked:
         return Asked(self.rolling_direction, name in self.grain_size, name in self.nodularity)
@@ -59,5 +77,8 @@ class Settings:
                     f"{table}: no row names one of the images. Name them like {fields[0].file}."
                 )
         elif self.pixel_size is not None:
-            unit = "" if isinstance(self.pixel_size, str) else "um"
-            give_scales(fields, parse_length(str(self.pixel_size), unit))
+            give_scales(fields, _micrometres(self.pixel_size))
+
+
+def _micrometres(length: float | str | Path) -> float:
+    return parse_length(str(length), unit="" if isinstance(length, str) else "um")

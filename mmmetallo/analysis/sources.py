@@ -23,7 +23,7 @@ class Source(Protocol):
     def prepare(self, fields: Sequence[Field]) -> dict[str, Any]:
         """Describe the source in full: a field is measured again if any of this changes."""
 
-    def observe(self, field: Field) -> Observation: ...
+    def observe(self, field: Field, whole_image: bool) -> Observation: ...
 
 
 class ModelSource:
@@ -53,8 +53,8 @@ class ModelSource:
             **specks,
         }
 
-    def observe(self, field: Field) -> Observation:
-        picture = field.read()
+    def observe(self, field: Field, whole_image: bool) -> Observation:
+        picture = field.read() if whole_image else field.read_specimen()
         return Observation(
             picture, self.model.predict(picture.image, self.particles, picture.valid)
         )

@@ -3,7 +3,7 @@
 import math
 import platform
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -12,14 +12,16 @@ import cv2
 import numpy as np
 
 from mmmetallo import __version__
+from mmmetallo.analysis import remarks
 from mmmetallo.analysis.record import Record
+from mmmetallo.analysis.reviews import Review
 from mmmetallo.analysis.settings import Settings
+from mmmetallo.measure.particles import Table
 from mmmetallo.measure.tally import Tally
 from mmmetallo.tasks import TASKS
+from mmmetallo.tasks.result import Measured
 
 FORMAT_VERSION = 1
-MAX_LABELME_OBJECTS = 20_000  # far past what anyone corrects by hand
-SPREADSHEET_ROWS = 1_048_575
 _ONLY_OVER_FIELDS = ("_ci95", "relative_accuracy_percent", "fields_needed")
 
 
@@ -27,53 +29,62 @@ class Findings:
     def __init__(self, method: dict[str, Any], settings: Settings, failed: dict[str, str]) -> None:
         self.method, self.settings, self.failed = method, settings, failed
         self.task = TASKS[method["task"]]
+        settings.check_classes(method["classes"], self.task.has_outlines)
         self.fields: list[dict[str, Any]] = []
         self.field_rows: list[dict[str, Any]] = []
-        self.tallies: dict[tuple[str, str], list[Tally]] = defaultdict(list)  # by specimen, class
-        self._corrected: list[str] = []
-        self._crowded: list[str] = []
+        # By specimen and class, of the fields that count in the means.
+        self.tallies: dict[tuple[str, str], list[Tally]] = {}
+        self._examples: dict[tuple[str, str], Tally] = {}
 
-    def add(self, record: Record, corrected: bool) -> None:
-        facts = record.facts
+    def add(self, record: Record, review: Review) -> Table:
+        """Return the field's rows of particles.csv."""
+        doubt = "" if review.is_vouched_for else record.facts["unfamiliar"]
+        why_not = review.reason if review.state == "excluded" else doubt
+        state: dict[str, Any] = {"state": review.state, "in_means": not why_not, "reason": why_not}
+        facts = record.facts | state
         self.fields.append(facts)
-        if corrected:
-            self._corrected.append(facts["image"])
-        if self.method["model"] and len(record.objects["class"]) > MAX_LABELME_OBJECTS:
-            self._crowded.append(facts["image"])
-        for name, tally in record.tallies(self.task).items():
-            self.tallies[facts["specimen"], name].append(tally)
+        objects, pixel_size = dict(record.objects), facts["pixel_size_um"]
+        if (least := self.settings.min_size_px(pixel_size)) is not None:
+            objects["counted"] = objects[self.task.size_column] >= least
+        for name, totals in record.totals.items():
+            rows = objects["class"] == name
+            measured = Measured({key: column[rows] for key, column in objects.items()}, totals)
+            tally = self.task.tally(measured, facts["measured_px"], pixel_size)
+            self._examples[facts["specimen"], name] = tally
+            self.tallies.setdefault((facts["specimen"], name), []).extend(
+                [] if why_not else [tally]
+            )
             row = {"specimen": facts["specimen"], "image": facts["image"], "class": name}
             row |= {"area_fraction": None, "count": None, "pixel_size_um": None, "unfamiliar": ""}
             figures = self._figures([tally], name)
             row |= {key: figures[key] for key in figures if not key.endswith(_ONLY_OVER_FIELDS)}
             self.field_rows.append(row | facts)
+        return objects | {"in_means": np.full(len(objects["class"]), not why_not)}
 
-    def summary(self, source_warnings: Sequence[str]) -> dict[str, Any]:
+    def summary(self, warnings: Sequence[str], notes: Sequence[str]) -> dict[str, Any]:
         specimens = defaultdict(list)
         for facts in self.fields:
             specimens[facts["specimen"]].append(facts)
-        results = [
-            {
-                "specimen": specimen,
-                "class": name,
-                "fields": len(tallies),
-                "unfamiliar_fields": len(_names(specimens[specimen], "unfamiliar")),
-                **self._figures(tallies, name),
-            }
-            for (specimen, name), tallies in self.tallies.items()
-        ]
+        results = [self._result(*key, specimens[key[0]]) for key in self.tallies]
         settings = asdict(self.settings)
         if settings["pixel_size"] is not None:  # of a table, the name without its folder
             size = str(settings["pixel_size"])
             settings["pixel_size"] = Path(size).name if Path(size).is_file() else size
-        return {
+        summary: dict[str, Any] = {
             "format_version": FORMAT_VERSION,
-            "unfamiliar": _names(self.fields, "unfamiliar"),
+            "unfamiliar": [facts["image"] for facts in self.fields if facts["unfamiliar"]],
             "failed": [
                 {"image": name, "reason": self.failed[name]} for name in sorted(self.failed)
             ],
-            "warnings": [*source_warnings, *self._warnings(specimens)],
-            "notes": list(self._notes()),
+            "left_out": [
+                {"image": facts["image"], "reason": facts["reason"]}
+                for facts in self.fields
+                if not facts["in_means"]
+            ],
+            **{
+                state: [facts["image"] for facts in self.fields if facts["state"] == state]
+                for state in ("accepted", "corrected", "excluded")
+            },
             "results": results,
             "method": self.method,
             "settings": settings,
@@ -85,6 +96,26 @@ class Findings:
             },
             "fields": self.fields,
         }
+        return summary | {
+            "warnings": [*warnings, *remarks.warnings(summary)],
+            "notes": [*notes, *remarks.notes(summary, self.field_rows)],
+        }
+
+    def _result(self, specimen: str, name: str, fields: list[dict[str, Any]]) -> dict[str, Any]:
+        tallies = self.tallies[specimen, name]
+        figures = self._figures(tallies or [self._examples[specimen, name]], name)
+        if not tallies:  # the same columns, but empty
+            figures = dict.fromkeys(figures) | {"unit": figures["unit"]}
+        states = [facts["state"] for facts in fields]
+        return {
+            "specimen": specimen,
+            "class": name,
+            "fields": len(tallies),
+            "unfamiliar_fields": len(fields) - len(tallies) - states.count("excluded"),
+            **figures,
+            "corrected_fields": states.count("corrected"),
+            "excluded_fields": states.count("excluded"),
+        }
 
     def _figures(self, tallies: Sequence[Tally], name: str) -> dict[str, Any]:
         figures = self.task.summarise(tallies, self.settings.asked_of(name))
@@ -92,53 +123,3 @@ class Findings:
             key: None if isinstance(value, float) and math.isnan(value) else value
             for key, value in figures.items()
         }
-
-    def _warnings(self, specimens: dict[str, list[dict[str, Any]]]) -> Iterator[str]:
-        """What changes how the figures should be read."""
-        unscaled = [facts["image"] for facts in self.fields if not facts["pixel_size_um"]]
-        if unscaled and len(unscaled) == len(self.fields):
-            asked = self.settings.grain_size or self.settings.nodularity
-            lacking = ", and there is no grain size number or nodularity" if asked else ""
-            yield f"No scale is known: sizes are in pixels{lacking}. Give one with --pixel-size."
-        elif unscaled:
-            yield (
-                f"No scale is known for {_some(unscaled)}. Such fields count in fractions and"
-                " shapes, but in no figure given in micrometres. Give a table with --pixel-size."
-            )
-        if overruled := _names(self.fields, "scale_overrules_file"):
-            yield f"The given pixel size overrules another in the metadata of {_some(overruled)}."
-        chosen = self.method.get("particles", "auto")
-        if chosen != "auto" and self.fields and not _names(self.fields, "polarity"):
-            yield f"--particles {chosen} had no effect: the model took the images as they are."
-        for specimen, fields in specimens.items():
-            if {"bright", "dark"} <= {facts["polarity"] for facts in fields}:
-                yield (
-                    f"In {specimen}, particles were taken as bright in some fields and as dark in"
-                    " others. If they are one phase, choose with --particles."
-                )
-            sizes = [facts["pixel_size_um"] for facts in fields if facts["pixel_size_um"]]
-            if sizes and max(sizes) > 1.05 * min(sizes):
-                yield (
-                    f"The fields of {specimen} differ in magnification. Each counts equally in the"
-                    " means, and finer pixels show smaller particles."
-                )
-
-    def _notes(self) -> Iterator[str]:
-        """What concerns the files, and not the report's reader."""
-        if self._corrected:
-            yield (
-                f"Kept your corrected LabelMe files for {_some(self._corrected)}."
-                " The figures are the model's, without the corrections."
-            )
-        if self._crowded:
-            yield f"Too many objects for a LabelMe file in {_some(self._crowded)}."
-        if sum(row["count"] for row in self.field_rows) > SPREADSHEET_ROWS:
-            yield "particles.csv has more rows than a spreadsheet shows. Read it with a script."
-
-
-def _names(fields: Sequence[dict[str, Any]], having: str) -> list[str]:
-    return [facts["image"] for facts in fields if facts[having]]
-
-
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")

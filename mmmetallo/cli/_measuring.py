@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from mmmetallo.analysis.settings import Settings
     from mmmetallo.analysis.sources import Source
 
 
@@ -27,23 +28,38 @@ def add_arguments(parser: argparse.ArgumentParser, inputs: str) -> None:
         metavar="ROWS",
         help="rows to leave out at the bottom, 0 for none (default: those of an image's data bar)",
     )
+    add(
+        "--whole-image",
+        action="store_true",
+        help="also measure what looks like resin, empty corners or lettering",
+    )
+    add("--min-size", metavar="SIZE", help="count objects from this diameter, such as 5um or 4px")
     add("--rolling-direction", choices=["horizontal", "vertical"], help="report banding along it")
     by_class = partial(add, action="append", default=[], metavar="CLASS")
     by_class("--grain-size", help="report G for a class whose objects are single grains")
     by_class("--nodularity", help="report nodularity for a class of graphite")
 
 
-def run(args: argparse.Namespace, source: "Source") -> int:
-    from mmmetallo.analysis.report.terminal import result_lines
-    from mmmetallo.analysis.run import run_analysis
+def settings_of(args: argparse.Namespace) -> "Settings":
     from mmmetallo.analysis.settings import Settings
 
-    settings = Settings(**{field.name: getattr(args, field.name) for field in fields(Settings)})
-    outcome = run_analysis(args.inputs, args.out, source, settings, _with_progress)
+    return Settings(**{field.name: getattr(args, field.name) for field in fields(Settings)})
+
+
+def run(inputs: list[Path], out: Path, source: "Source", settings: "Settings") -> int:
+    from mmmetallo.analysis.report.terminal import failure_lines, result_lines
+    from mmmetallo.analysis.run import run_analysis
+
+    outcome = run_analysis(inputs, out, source, settings, _with_progress)
+    summary = outcome.summary
+    if not outcome.is_written:
+        print(*failure_lines(summary), f"The earlier results in {out} are unchanged.", sep="\n")
+        return 1
     if outcome.reused:
-        print(f"Reused {outcome.reused} of {len(outcome.records)} fields, which are unchanged.")
-    print(*result_lines(outcome.summary), f"Report: {args.out / 'report.html'}", sep="\n")
-    return 1 if outcome.summary["failed"] else 0
+        print(f"Reused {outcome.reused} of {len(summary['fields'])} fields, which are unchanged.")
+    print(*failure_lines(summary), *result_lines(summary), sep="\n")
+    print(f"Report: {out / 'report.html'}")
+    return 1 if summary["failed"] else 0
 
 
 def _with_progress(items: list) -> Iterable:

@@ -24,4 +24,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from mmmetallo.analysis.sources import ModelSource
 
-    return _measuring.run(args, ModelSource(args.model, args.particles))
+    source = ModelSource(args.model, args.particles)
+    return _measuring.run(args.inputs, args.out, source, _measuring.settings_of(args))

@@ -12,18 +12,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--declaration",
         type=Path,
         metavar="FILE",
-        help="names the masks' values or colours (default: labels.yaml in the first folder)",
+        help="names the masks' values or colours (default: labels.yaml beside the masks)",
     )
 
 
 def run(args: argparse.Namespace) -> int:
     from mmmetallo.analysis.mask_source import MaskSource
 
-    source = MaskSource(args.inputs[0], args.declaration)
-    declared = source.declared
-    if args.pixel_size is None:
-        size = declared.pixel_size
-        args.pixel_size = declared.path.parent / size if isinstance(size, str) else size
-    if args.data_bar is None:
-        args.data_bar = declared.data_bar_rows
-    return _measuring.run(args, source)
+    source = MaskSource(args.inputs, args.declaration)
+    settings = source.completed(_measuring.settings_of(args))
+    return _measuring.run(source.inputs, args.out, source, settings)

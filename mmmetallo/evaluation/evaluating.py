@@ -9,7 +9,7 @@ from typing import Any
 from tqdm import tqdm
 
 from mmmetallo.errors import InputError
-from mmmetallo.evaluation.history import fingerprint, is_run, trained_on
+from mmmetallo.evaluation.history import fingerprint, is_run, pixel_fingerprint, trained_on
 from mmmetallo.evaluation.lab_units import compare, lab_figures
 from mmmetallo.files import write_text
 from mmmetallo.inference import Model, load_model
@@ -76,7 +76,7 @@ def _score(
     task, matches = TASKS[card.task], []
     figures: dict[str, list] = {name: [] for name in card.classes}  # predicted and true, by field
     for sample in tqdm(samples, "Scoring", leave=False, disable=None):
-        picture = sample.field.read()
+        picture = sample.field.read_specimen()
         found = model.predict(picture.image, "auto", picture.valid)
         matches.append(found.match(sample, card))
         true, valid = task.of_labels(sample), sample.read_valid()
@@ -106,7 +106,7 @@ def _choose(
         raise InputError(f"{labelled.root} has no images in the split {split!r}.")
     if learnt is None:
         return samples, ["The model keeps no list of its training images; none were left out."]
-    unseen = [sample for sample in samples if fingerprint(sample) not in learnt]
+    unseen = [s for s in samples if not {fingerprint(s), pixel_fingerprint(s)} & learnt]
     if not (seen := len(samples) - len(unseen)):
         return samples, []
     if unseen and not split:

@@ -11,8 +11,9 @@ import numpy as np
 
 from mmmetallo.errors import InputError
 from mmmetallo.imaging.data_bar import data_bar_rows
-from mmmetallo.imaging.reading import read_image
+from mmmetallo.imaging.reading import read_image, read_opaque
 from mmmetallo.imaging.scale import Scale, read_scale
+from mmmetallo.imaging.specimen import find_specimen
 
 _AGREES_WITHIN = 0.02
 
@@ -46,10 +47,17 @@ class Field:
         return f"{self.file}#{self.page + 1}" if self.pages > 1 else self.file
 
     def read(self) -> Picture:
-        frame = read_image(self.unpack(self.path) if self.unpack else self.path, self.page)
+        frame = read_image(self._source(), self.page)
         if self.bar_rows is None:
             self.bar_rows = data_bar_rows(None if self.unpack else self.path, frame, self.page)
         return self.picture_of(frame)
+
+    def read_specimen(self) -> Picture:
+        """As `read`, but only the specimen is valid: no resin, empty corner or lettering."""
+        picture = self.read()
+        opaque = read_opaque(self._source(), self.page)
+        opaque = None if opaque is None else opaque[: len(picture.image)]
+        return picture._replace(valid=find_specimen(picture.image, opaque))
 
     def picture_of(self, frame: np.ndarray) -> Picture:
         rows = self.bar_rows or 0
@@ -71,6 +79,9 @@ class Field:
             if (given := self.given_scale) and (own := self._own_scale()):
                 return not math.isclose(own.um_per_px, given.um_per_px, rel_tol=_AGREES_WITHIN)
         return False
+
+    def _source(self) -> Path | bytes:
+        return self.unpack(self.path) if self.unpack else self.path
 
     def _own_scale(self) -> Scale | None:
         return None if self.unpack else read_scale(self.path, self.page)

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from mmmetallo.measure.particles import BOX_COLUMNS, Table, border_columns
+from mmmetallo.measure.particles import BOX_COLUMNS, MIN_AREA_PX, Table, border_columns
 
 
 def measure_boxes(
@@ -24,6 +24,7 @@ def measure_boxes(
         "box_size_px": np.sqrt(width * height),
         "box_width_px": width,
         "box_height_px": height,
+        "counted": width * height >= MIN_AREA_PX,
         **border,
         **dict(zip(BOX_COLUMNS, boxes.T, strict=True)),
     }

@@ -11,6 +11,7 @@ from mmmetallo.measure.runs import Runs, find_runs
 Table = dict[str, np.ndarray]
 
 BOX_COLUMNS = ("x1", "y1", "x2", "y2")  # in pixel-edge coordinates
+MIN_AREA_PX = 10  # a smaller object is not resolved: it has an area, but is not counted
 MIN_SHAPE_DIAMETER_PX = 10
 # The outermost pixel centres lie inside the true outline, on average by half of this at each end.
 FERET_MARGIN_PX = 0.5
@@ -120,6 +121,7 @@ def _measure_runs(runs: Runs, window: Sequence[int]) -> Table:
         "roundness": (diameter / feret) ** 2,
         "aspect_ratio": major / minor,
         "solidity": area / hull_area,
+        "counted": area >= MIN_AREA_PX,
         "too_small_for_shape": diameter < MIN_SHAPE_DIAMETER_PX,
         **border_columns(boxes, window, total(runs.cut) > 0),
         "x": centre_x + 0.5,

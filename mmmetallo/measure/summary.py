@@ -35,6 +35,7 @@ def summarise_objects(fields: Sequence[Tally], share_name: str) -> Figures:
     return {
         share_name: share.mean,
         "count": sum(field.count for field in fields),
+        "below_min_size": sum(field.below_min_size for field in fields),
         "unit": unit,
         f"{share_name}_ci95": share.half_width,
         "relative_accuracy_percent": share.relative_accuracy,
@@ -43,6 +44,7 @@ def summarise_objects(fields: Sequence[Tally], share_name: str) -> Figures:
         f"density_per_{THOUSANDS[unit][1]}": density.mean,
         f"density_per_{THOUSANDS[unit][1]}_ci95": density.half_width,
         "size_count": len(sizes),
+        "heaviest_share": ratio(float(weights.max(initial=0)), float(weights.sum())),
         **{f"d{p}_{unit}": size for p, size in zip((10, 50, 90), percentiles, strict=True)},
     }
 
@@ -50,6 +52,8 @@ def summarise_objects(fields: Sequence[Tally], share_name: str) -> Figures:
 def summarise_particles(fields: Sequence[ParticleTally], asked: Asked) -> Figures:
     unit, scaled = common_unit(fields)
     figures = summarise_objects(fields, "area_fraction") | _shapes(fields)
+    in_shapes = ratio(max(f.heaviest_shape for f in fields), sum(f.shape_weight for f in fields))
+    figures["heaviest_share"] = float(np.fmax(figures["heaviest_share"], in_shapes))
     figures |= _spacings(scaled, unit, asked.rolling_direction)
     if asked.grain_size:
         figures |= planimetric_grain_size(fields) | _intercept_grain_size(fields)

@@ -18,6 +18,7 @@ class Tally:
     pixel_size: float | None
     field_px: int  # the valid area
     covered_px: int
+    below_min_size: int  # objects that are in `covered_px`, and in nothing else
     count: int
     count_shares: float
     sizes_px: np.ndarray  # of the objects clear of the border, as are the weights
@@ -31,6 +32,7 @@ class ParticleTally(Tally):
     chords: tuple[float, float]  # along the rows and along the columns
     shape_count: int
     shape_weight: float
+    heaviest_shape: float  # the largest single weight
     shape_sums: np.ndarray  # weighted, in the order of SHAPES
     roundness_histogram: np.ndarray
     nodule_areas: np.ndarray
@@ -39,8 +41,8 @@ class ParticleTally(Tally):
 def tally_particles(
     particles: Table, field_px: int, chords: tuple[float, float], pixel_size: float | None
 ) -> ParticleTally:
-    weights = particles["weight"] * ~particles["too_small_for_shape"]
-    inside = ~particles["touches_border"]
+    weights = shape_weights(particles)
+    inside = particles["counted"] & ~particles["touches_border"]
     area, feret, roundness = (
         particles[key][inside] for key in ("area_px", "feret_px", "roundness")
     )
@@ -54,6 +56,7 @@ def tally_particles(
         chords=chords,
         shape_count=int(np.count_nonzero(weights)),
         shape_weight=float(weights.sum()),
+        heaviest_shape=float(weights.max(initial=0)),
         shape_sums=np.array([(particles[name] * weights).sum() for name in SHAPES]),
         roundness_histogram=histogram,
         nodule_areas=nodule_areas(area * scale**2, feret * scale, roundness),
@@ -64,11 +67,17 @@ def tally_boxes(boxes: Table, field_px: int, covered_px: int, pixel_size: float 
     return Tally(pixel_size, field_px, covered_px, *_counts(boxes, "box_size_px"))
 
 
-def _counts(table: Table, size: str) -> tuple[int, float, np.ndarray, np.ndarray]:
-    inside = ~table["touches_border"]
+def shape_weights(particles: Table) -> np.ndarray:
+    return particles["weight"] * (particles["counted"] & ~particles["too_small_for_shape"])
+
+
+def _counts(table: Table, size: str) -> tuple[int, int, float, np.ndarray, np.ndarray]:
+    counted = table["counted"]
+    inside = counted & ~table["touches_border"]
     return (
-        len(inside),
-        float(table["count_share"].sum()),
+        int(np.count_nonzero(~counted)),
+        int(np.count_nonzero(counted)),
+        float(table["count_share"][counted].sum()),
         table[size][inside],
         table["weight"][inside],
     )

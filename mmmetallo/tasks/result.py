@@ -56,6 +56,7 @@ class Result(ABC):
     kind: ClassVar[str]  # of the labels that suit it
     has_outlines: ClassVar[bool]  # and so shapes, chords, banding and nodularity
     share: ClassVar[str]  # the name of the figure for how much of a field is covered
+    size_column: ClassVar[str]  # in pixels: what --min-size is compared with
     wording: ClassVar[Wording]
     headline_scores: ClassVar[tuple[str, ...]]
     class_scores: ClassVar[tuple[str, ...]]  # those that the terminal shows

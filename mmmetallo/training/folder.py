@@ -1,11 +1,7 @@
 """A run's folder: it never replaces data or another run."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
-
-from filelock import FileLock, Timeout
 
 from mmmetallo.compat.checkpoints import last_checkpoint
 from mmmetallo.errors import InputError
@@ -35,14 +31,3 @@ def check_folder(run: Path, data: Path, resume: bool) -> Literal["new", "interru
     if is_run and not [*run.glob("[!.]*.pth"), *run.glob("[!.]*.onnx"), *run.glob(SCORES)]:
         return "new"
     raise InputError(f"{run} is not empty. Give --out a new folder.")
-
-
-@contextmanager
-def locked(run: Path) -> Iterator[None]:
-    """Keep a second process out. The system frees the lock of one that is killed."""
-    run.mkdir(parents=True, exist_ok=True)
-    try:
-        with FileLock(run / ".lock", timeout=0):
-            yield
-    except Timeout:
-        raise InputError(f"{run} is being trained right now. Give --out a new folder.") from None

@@ -15,7 +15,7 @@ from mmengine.config import Config, DictAction
 from mmmetallo.deploy import export
 from mmmetallo.errors import InputError
 from mmmetallo.evaluation import evaluate, history
-from mmmetallo.files import write_text
+from mmmetallo.files import locked, write_text
 from mmmetallo.inference.tiled_model import TiledModel
 from mmmetallo.labels import DECLARATION_NAME, Sample, read_once, split_samples, write_declaration
 from mmmetallo.recipes import recipe_of
@@ -25,7 +25,7 @@ from mmmetallo.trained import open_checkpoint
 from mmmetallo.trained.loading import read_run_config
 from mmmetallo.training.configs import move_data_root
 from mmmetallo.training.derive import derive_config
-from mmmetallo.training.folder import CONFIG, SCORES, check_folder, locked
+from mmmetallo.training.folder import CONFIG, SCORES, check_folder
 from mmmetallo.training.loaders import split_to_score
 from mmmetallo.training.pictures import Overlays, draw_curves
 from mmmetallo.training.progress_bar import run_quietly, say
@@ -68,14 +68,14 @@ def train(
             cfg = derive_config(
                 labelled, declaration, splits, model, started=started, seconds=minutes * 60
             )
-        elif history.trained_on(run) != set(map(history.fingerprint, splits["train"])):
+        elif not history.began_with(run, splits["train"]):
             raise InputError(
                 f"The training images in {data} are not those that {run} began with. "
                 "Name that folder as it was, or start again in a new --out."
             )
         cfg.update(work_dir=str(run.resolve()), resume=stage == "interrupted")
         cfg.merge_from_dict(_parse_options(options))
-        with locked(run):
+        with locked(run, f"{run} is being trained right now. Give --out a new folder."):
             history.record_training(run, splits["train"])
             write_declaration(run / DECLARATION_NAME, labelled.declaration)
             _fit(cfg, run, splits["val"] or splits["train"])

@@ -70,9 +70,10 @@ def test_python_returns_the_tables_and_needs_no_folder(tmp_path, micrograph):
 
 def test_summary_json_keeps_its_stored_format(tmp_path, micrograph):
     def layout(value):
+        """Each key's path with the type of its value."""
         if isinstance(value, dict):
-            return {key: layout(item) for key, item in value.items()}
-        return [layout(item) for item in value[:1]] if isinstance(value, list) else type(value)
+            return {(key, *below) for key, item in value.items() for below in layout(item)}
+        return layout(value[0]) if isinstance(value, list) and value else {(type(value),)}
 
     stored = json.loads(Path(__file__).with_name("summary-v1.json").read_bytes())
     micrograph(tmp_path / "steel/a.png", 3)
@@ -81,7 +82,7 @@ def test_summary_json_keeps_its_stored_format(tmp_path, micrograph):
     analyze(tmp_path / "steel", tmp_path / "out", pixel_size="0.5um")
     summary = json.loads((tmp_path / "out/summary.json").read_bytes())
     assert summary["format_version"] == stored["format_version"]
-    assert layout(summary) == layout(stored)
+    assert layout(summary) >= layout(stored)
 
 
 def test_every_format_gives_the_same_measurements(tmp_path, micrograph):

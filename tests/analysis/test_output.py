@@ -1,15 +1,14 @@
 import errno
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-import tifffile
 
 import mmmetallo
 from mmmetallo.cli import main
 from mmmetallo.errors import InputError
+from mmmetallo.files import locked
 from mmmetallo.inference.threshold import ThresholdModel
 
 
@@ -72,21 +71,72 @@ def test_a_removed_or_broken_image_leaves_no_stale_result(images, out, spoil):
     analyze(images, out)
     spoil(images / "sub/b.png")
     analyze(images, out)
-    assert [name for name in contents(out) if "/" in name and "/a." not in name] == []
+    assert not [name for name in contents(out) if "sub/" in name]
 
 
-def test_corrections_outlive_every_rerun(images, out):
+def test_one_image_is_analysed_again_among_the_earlier_results(images, out, micrograph):
+    analyze(images, out, pixel_size=2)
+    micrograph(images / "sub/b.png", 5)
+    micrograph(images / "sub/c.png", 6)
+    fields = analyze(images / "sub", out, pixel_size=3).fields
+    assert fields["image"].tolist() == ["a.png", "sub/b.png", "sub/c.png"]
+    assert (*fields["count"], *fields["pixel_size_um"]) == (2, 5, 6, 2, 3, 3)
+    assert (out / "masks/a.png").is_file()
+
+
+def test_results_of_two_methods_are_never_mixed(images, out):
     analyze(images, out)
-    for name in ("a.json", "sub/b.json"):
-        (out / "labelme" / name).write_text("corrected")
-    assert "a.png, sub/b.png" in analyze(images, out).summary["notes"][0]
-    (images / "sub/b.png").unlink()
-    for particles in ("dark", "bright"):
-        assert "for a.png." in analyze(images, out, particles=particles).summary["notes"][0]
-    assert set(contents(out / "labelme").items()) == {
-        ("a.json", b"corrected"),
-        ("sub/b.json", b"corrected"),
-    }
+    before = contents(out)
+    with pytest.raises(InputError, match=r"sub/b\.png by another model or other settings"):
+        analyze(images / "a.png", out, particles="dark")
+    assert contents(out) == before
+
+
+def test_a_run_in_which_every_field_fails_changes_nothing(images, out, capsys):
+    analyze(images, out)
+    before = contents(out)
+    command = ["analyze", str(images), "--out", str(out), "--model", "threshold"]
+    assert main([*command, "--data-bar", "600"]) == 1
+    assert "are unchanged" in capsys.readouterr().out
+    assert contents(out) == before
+
+
+def test_a_table_with_a_note_is_kept_and_an_adapted_declaration_stays(images, out):
+    analyze(images, out)
+    noted = (out / "specimens.csv").read_bytes() + b"checked\r\n"
+    (out / "specimens.csv").write_bytes(noted)
+    (out / "masks/labels.yaml").write_text("classes: [pore]")
+    assert "edited/specimens-" in analyze(images, out).summary["notes"][0]
+    analyze(images, out)
+    assert list(contents(out / "edited").values()) == [noted]
+    assert (out / "masks/labels.yaml").read_text() == "classes: [pore]"
+
+
+def test_a_second_run_into_the_same_folder_is_refused(images, out):
+    analyze(images, out)
+    with locked(out / ".mmmetallo", ""), pytest.raises(InputError, match="another run"):
+        analyze(images, out)
+
+
+@pytest.mark.parametrize("name", ["particles.csv", "report.html"])
+def test_a_table_that_is_open_elsewhere_leaves_all_results_in_place(images, out, monkeypatch, name):
+    def replace(path, target, real=Path.replace):
+        if out / name in (path, target):
+            raise PermissionError(errno.EACCES, "It is used by another process", str(path))
+        return real(path, target)
+
+    analyze(images, out)
+    before = contents(out)
+    monkeypatch.setattr(Path, "replace", replace)
+    with pytest.raises(InputError, match=name):
+        analyze(images, out, particles="dark")
+    assert contents(out) == before
+
+
+def test_a_refused_run_leaves_no_folder(images, out):
+    with pytest.raises(InputError, match="no class"):
+        analyze(images, out, nodularity="graphite")
+    assert not out.exists()
 
 
 def test_an_edited_mask_is_set_aside_and_a_damaged_record_is_made_again(images, out):
@@ -126,12 +176,6 @@ def test_foreign_files_inputs_and_other_runs_are_not_overwritten(images, out, mi
     assert contents(out) == before
 
 
-def test_moved_images_are_still_the_same_run(images, out):
-    analyze(images, out)
-    analyze(shutil.move(images, images.with_name("moved")), out)
-    assert b"../../moved/a.png" in (out / "labelme/a.json").read_bytes()
-
-
 # Dies without any clean-up, as under SIGKILL, just before the given renaming of a file.
 KILLED = """
 import os, pathlib, sys, mmmetallo
@@ -145,7 +189,7 @@ mmmetallo.analyze(sys.argv[1], sys.argv[2], model="threshold", particles="dark")
 """
 
 
-@pytest.mark.parametrize("moment", [".npz", "b.png", "report.html"])
+@pytest.mark.parametrize("moment", [".changing", ".npz", "b.png", "b.json", "report.html"])
 def test_a_killed_run_looks_unfinished_and_a_rerun_mends_it(images, out, moment):
     analyze(images, out)
     assert subprocess.run([sys.executable, "-c", KILLED, images, out, moment]).returncode == 9
@@ -178,17 +222,3 @@ def test_a_damaged_model_leaves_the_results_alone(images, out):
     with pytest.raises(InputError, match=r"model\.onnx"):
         mmmetallo.analyze(images, out, model=images / "model.onnx")
     assert contents(out) == before
-
-
-def test_a_corrected_page_keeps_its_picture(images, out, micrograph):
-    for count in (1, 2):
-        tifffile.imwrite(images / "stack.tif", micrograph(count=count), append=True)
-    analyze(images, out)
-    (out / "labelme/stack_page2.json").write_text("corrected")
-    analyze(images, out, particles="dark")
-    (images / "stack.tif").unlink()
-    analyze(images, out)
-    assert sorted(path.name for path in out.rglob("stack*")) == [
-        "stack_page2.json",
-        "stack_page2.png",
-    ]

@@ -13,9 +13,9 @@ import torch
 
 from mmmetallo.cli import main
 from mmmetallo.compat.checkpoints import read_checkpoint
+from mmmetallo.files import locked
 from mmmetallo.inference.tiled_model import TiledModel
 from mmmetallo.labels.discovery import reading
-from mmmetallo.training.folder import locked
 
 STORED = Path(__file__).parents[1] / "stored/0.1.0"
 TRAIN = [
@@ -95,7 +95,7 @@ def test_a_run_that_is_stopped_after_its_last_step_is_finished_once(monkeypatch,
 
 
 def test_two_trainings_never_share_a_folder(capsys):
-    with locked(Path("run")):
+    with locked(Path("run"), ""):
         assert main(TRAIN) == 1
     assert "right now" in capsys.readouterr().err
     assert not Path("run/config.py").exists()

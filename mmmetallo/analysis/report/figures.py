@@ -30,10 +30,12 @@ QUANTITIES = {
     "relative_accuracy_percent": Quantity("Relative accuracy", "%RA", decimals=1),
     "fields_needed": Quantity("Fields needed for 10 %RA", decimals=0),
     "count": Quantity("Count", decimals=0),
+    "below_min_size": Quantity("Too small to count", decimals=0),
     "density_per_mm2": Quantity("Number density", "/mm²"),
     "density_per_mpx": Quantity("Number density", "/Mpx"),
     "size_count": Quantity("Measured for size", decimals=0),
     **_lengths(d10="D10", d50="D50", d90="D90"),
+    "heaviest_share": Quantity("Weight of the heaviest object", "%", 100, 0),
     "shape_count": Quantity("Measured for shape", decimals=0),
     "circularity": Quantity("Circularity (RoC)", decimals=2),
     "roundness": Quantity("Roundness", decimals=2),
@@ -93,8 +95,23 @@ def headline_keys(row: Row, share: str) -> list[str]:
 
 
 def is_withheld(result: Row) -> bool:
-    """Whether so many of a specimen's fields are unfamiliar that it gets no headline figures."""
-    return 2 * result["unfamiliar_fields"] >= result["fields"]
+    """Whether no field counts, or most are unfamiliar: the rest may have passed by chance."""
+    return result["unfamiliar_fields"] > result["fields"] or not result["fields"]
+
+
+def why_withheld(result: Row) -> str:
+    if result["unfamiliar_fields"]:
+        return "the images are unfamiliar to the model"
+    return "every field is excluded"
+
+
+def unfamiliar_left_out(fields: list[Row]) -> list[Row]:
+    return [field for field in fields if not field["in_means"] and field["state"] != "excluded"]
+
+
+def left_out_share(field: Row) -> float:
+    """Of the picture above the data bar."""
+    return 1 - field["measured_px"] / (field["width_px"] * field["height_px"])
 
 
 def plural(count: int, noun: str) -> str:

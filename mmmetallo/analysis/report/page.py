@@ -16,6 +16,7 @@ from mmmetallo.analysis.report.figures import Row
 from mmmetallo.analysis.report.pictures import Pictures, fit_pictures, scale_bar
 from mmmetallo.imaging.draw import class_colours
 from mmmetallo.measure.confidence import AIMED_ACCURACY
+from mmmetallo.measure.particles import MIN_AREA_PX
 from mmmetallo.measure.stereology import ratio
 from mmmetallo.measure.tally import Tally
 from mmmetallo.sampling import evenly
@@ -52,7 +53,7 @@ def write_page(
         lstrip_blocks=True,
     )
     helpers = figures.figure, figures.is_withheld, figures.plural
-    for helper in (*helpers, figures.density_key):
+    for helper in (*helpers, figures.density_key, figures.why_withheld, figures.left_out_share):
         environment.globals[helper.__name__] = helper
     environment.globals |= {
         "task": task,
@@ -65,6 +66,9 @@ def write_page(
         **summary,
         date=datetime.date.today().isoformat(),
         classes=classes,
+        doubted=figures.unfamiliar_left_out(fields),
+        partial_shares=list(filter(None, map(figures.left_out_share, fields))),
+        min_area=MIN_AREA_PX,
         specimens=list(dict.fromkeys(field["specimen"] for field in fields)),
         scales=_scales(fields),
         polarities=Counter(field["polarity"] for field in fields if field["polarity"]),
@@ -90,12 +94,12 @@ def _class_section(
         if own == name
     }
     key = task.share
-    reach = max(100 * (result[key] + (result[f"{key}_ci95"] or 0)) for result in results)
-    highest = max(map(max, percents.values()))
+    reach = max(100 * ((result[key] or 0) + (result[f"{key}_ci95"] or 0)) for result in results)
+    highest = max(max(own, default=0) for own in percents.values())
     top, ticks = plots.linear_axis(max(highest, min(reach, 2 * highest, 100)))
     groups = []
     for unit in ("um", "px"):
-        alike = [result for result in results if result["unit"] == unit]
+        alike = [result for result in results if result["unit"] == unit and result["fields"]]
         parts = math.ceil(len(alike) / SIDE_BY_SIDE)
         for part in range(parts):
             group = alike[len(alike) * part // parts : len(alike) * (part + 1) // parts]
@@ -130,9 +134,9 @@ def _scales(fields: Sequence[Row]) -> list[dict[str, Any]]:
 
 
 def _choose_pictures(fields: Sequence[Row]) -> list[Row]:
-    """All fields if they fit; else unfamiliar ones for up to half, and an even spread."""
-    doubted = [index for index, field in enumerate(fields) if field["unfamiliar"]]
-    chosen = evenly(doubted, MAX_PICTURES // 2)
+    """All fields if they fit; else left-out and corrected ones for up to half, and a spread."""
+    notable = [i for i, f in enumerate(fields) if not f["in_means"] or f["state"] == "corrected"]
+    chosen = evenly(notable, MAX_PICTURES // 2)
     others = sorted(set(range(len(fields))) - set(chosen))
     return [fields[index] for index in sorted(chosen + evenly(others, MAX_PICTURES - len(chosen)))]
 

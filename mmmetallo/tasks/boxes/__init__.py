@@ -26,6 +26,7 @@ _NONE = Found(np.zeros((0, 4)), np.zeros(0, int), np.zeros(0, np.float32))
 @dataclass(frozen=True)
 class Boxes(Result):
     task, kind, share, has_outlines = "detection", "boxes", "box_coverage", False
+    size_column = "box_size_px"
     wording = Wording(
         noun="box",
         definition="Each object is given as the upright rectangle around it.",

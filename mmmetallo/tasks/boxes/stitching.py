@@ -31,13 +31,18 @@ def tile_boxes(tile: Tile, scores: np.ndarray, boxes: np.ndarray, card: ModelCar
 
 
 def stitch_boxes(tiles: list[list[Tile]], by_tile: dict[Tile, Found]) -> Found:
-    """One box an object, best first, however many tiles it lies in.
+    """One box an object, best first, however many tiles it lies in."""
+    found = _join_tiles(tiles, by_tile) if len(by_tile) > 1 else by_tile[tiles[0][0]]
+    found = _join(found, np.concatenate([_band_pieces(found, axis) for axis in (0, 1)]))
+    return found.select(np.argsort(-found.scores, kind="stable"))
+
+
+def _join_tiles(tiles: list[list[Tile]], by_tile: dict[Tile, Found]) -> Found:
+    """Join the boxes that neighbouring tiles agree on.
 
     Each side of a joined box comes from the tile whose core holds that side. A box that no
     neighbour confirms counts if its centre is in its own tile's core.
     """
-    if len(by_tile) == 1:
-        return by_tile[tiles[0][0]]
     found = Found(*map(np.concatenate, zip(*by_tile.values(), strict=True)))
     counts = [len(each.boxes) for each in by_tile.values()]
     first = dict(zip(by_tile, np.cumsum([0, *counts]), strict=False))
@@ -57,9 +62,7 @@ def stitch_boxes(tiles: list[list[Tile]], by_tile: dict[Tile, Found]) -> Found:
             counted[pairs] = True
             links.append(pairs)
     renumbered = np.cumsum(counted) - 1
-    found = _join(found.select(counted), renumbered[np.concatenate(links)])
-    found = _join(found, np.concatenate([_band_pieces(found, axis) for axis in (0, 1)]))
-    return found.select(np.argsort(-found.scores, kind="stable"))
+    return _join(found.select(counted), renumbered[np.concatenate(links)])
 
 
 def _match(one: Found, other: Found, shared: tuple[int, ...]) -> np.ndarray:
@@ -102,11 +105,11 @@ def _band_pieces(found: Found, axis: int) -> np.ndarray:
 
 def _join(found: Found, links: np.ndarray) -> Found:
     """Replace each group of linked boxes by the box around them, with their best score."""
+    if not len(links):
+        return found
     from scipy.sparse import coo_matrix
     from scipy.sparse.csgraph import connected_components
 
-    if not len(links):
-        return found
     graph = coo_matrix((np.ones(len(links)), links.T), shape=(len(found.boxes),) * 2)
     groups = connected_components(graph, directed=False)[1]
     joined = found.select(np.unique(groups, return_index=True)[1])

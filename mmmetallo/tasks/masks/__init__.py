@@ -25,6 +25,7 @@ from mmmetallo.tasks.result import Measured, Network, Result, Wording
 @dataclass(frozen=True)
 class Masks(Result):
     task, kind, share, has_outlines = "segmentation", "masks", "area_fraction", True
+    size_column = "diameter_px"
     wording = Wording(
         noun="particle",
         definition="A particle is a region of one class whose pixels meet at sides or corners.",

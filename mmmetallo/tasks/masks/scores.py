@@ -9,6 +9,7 @@ from mmmetallo.imaging.draw import IGNORED
 from mmmetallo.measure import measure_particles
 from mmmetallo.measure.stereology import ratio
 from mmmetallo.measure.summary import known_mean, weighted_mean
+from mmmetallo.measure.tally import shape_weights
 from mmmetallo.tasks.result import scores_by_class
 
 
@@ -64,7 +65,7 @@ def score_masks(
 def mean_circularity(mask: np.ndarray, valid: np.ndarray) -> tuple[float, float, int]:
     """Of the whole particles that are large enough to have a shape: mean, weight and number."""
     particles = measure_particles(mask, valid=valid)
-    weights = particles["weight"] * ~particles["too_small_for_shape"]
+    weights = shape_weights(particles)
     mean = np.nan_to_num(weighted_mean(particles["circularity"], weights))
     return float(mean), float(weights.sum()), int(np.count_nonzero(weights))
 

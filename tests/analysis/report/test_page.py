@@ -75,7 +75,7 @@ def test_unfamiliar_images_get_a_warning_instead_of_a_headline(tmp_path, segment
 
     write_fields(tmp_path, [18, 22])
     main(["analyze", str(tmp_path), "--out", str(out)])
-    assert re.search("10.0 ± 2.5 %.*provisional", headline(page_of(out)))
+    assert re.search("10.0 ± 12.7 %.*provisional.*leave out 1", headline(page_of(out)))
     assert "(provisional)" in capsys.readouterr().out
 
 

@@ -1,0 +1,30 @@
+"""What a results folder holds, and how a file that a person has changed there is kept."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from mmmetallo.files import atomic_path, file_digest
+
+STATE = ".mmmetallo"
+TABLES = ("summary.json", "report.html", "specimens.csv", "fields.csv", "particles.csv")
+LABELME, EDITED = "labelme", "edited"
+FOLDERS = ("masks", "instances", "overlays", LABELME, EDITED)
+
+
+def keep_edited(root: Path, name: str, file: Path) -> str:
+    """Copy `file`, a person's version of the result `name`, to `edited`. Return where it is."""
+    kept = Path(EDITED, name).with_stem(f"{Path(name).stem}-{file_digest(file)[:8]}")
+    with atomic_path(root / kept) as partial:
+        shutil.copyfile(file, partial)
+    return kept.as_posix()
+
+
+def is_output(image: Path, inputs: Sequence[Path]) -> bool:
+    """Whether a run wrote this image, and the user named neither it nor its folder."""
+    for path in (image, *image.parents):
+        if path in inputs:
+            return False
+        if path.name in FOLDERS and (path.parent / STATE).is_dir():
+            return True
+    return False

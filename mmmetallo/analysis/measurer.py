@@ -1,0 +1,102 @@
+"""Each field's record: the stored one if that is up to date, else a new one with its files."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from mmmetallo import __version__
+from mmmetallo.analysis import corrections
+from mmmetallo.analysis.layout import LABELME
+from mmmetallo.analysis.output import OutputFolder
+from mmmetallo.analysis.record import Record, measure_field
+from mmmetallo.analysis.report.pictures import write_overlay
+from mmmetallo.analysis.reviews import Review
+from mmmetallo.analysis.settings import Settings
+from mmmetallo.analysis.sources import Observation, Source
+from mmmetallo.analysis.store import Writers
+from mmmetallo.errors import InputError
+from mmmetallo.imaging import Field, write_image
+from mmmetallo.imaging.listing import reason
+from mmmetallo.labels.formats.labelme_writer import write_labelme
+
+
+@dataclass
+class Measurer:
+    source: Source
+    method: dict[str, Any]
+    settings: Settings
+    folder: OutputFolder
+    digest: Callable[[Path], str]
+    reused: int = 0
+
+    @property
+    def recipe(self) -> str:
+        """The other settings are applied afresh to the records at every run."""
+        area = self.settings.data_bar, self.settings.whole_image
+        return json.dumps([__version__, self.method, *area])
+
+    def record(self, field: Field, stem: str, review: Review) -> Record:
+        scale, store = field.scale(), self.folder.fields
+        self.settings.min_size_px(scale.um_per_px if scale else None)  # it may need a scale
+        scale_facts = {
+            "pixel_size_um": scale.um_per_px if scale else None,
+            "scale_origin": scale.origin if scale else "",
+            "scale_overrules_file": field.overrules_own_scale(),
+        }
+        made_from = {
+            "path": str(field.path),
+            "sha256": self.digest(field.path),
+            "names": [field.name, field.specimen],
+            "scale": scale_facts,
+            "recipe": self.recipe,
+            "labels": review.labels,
+        }
+        path = store.path_for(stem)
+        if record := store.reuse(path, made_from, with_labelme=not review.is_deleted):
+            self.reused += 1
+            return record
+        seen = self._read_labels(field, stem, review) if review.labels else self._observe(field)
+        record = measure_field(field, stem, seen, self.method["classes"], scale_facts)
+        writers: Writers = {
+            record.facts["overlay"]: partial(write_overlay, record.pictures, record.facts)
+        }
+        shapes = ""
+        if self.source.writes_labels:
+            for name, image in seen.found.label_images(seen.picture.valid).items():
+                writers[name.format(stem)] = partial(write_image, image=image)
+            is_crowded = len(record.objects["class"]) > corrections.MAX_LABELME_OBJECTS
+            if review.labels or not (review.is_deleted or is_crowded):
+                shapes = self._add_labelme(writers, stem, seen, review)
+            writers.setdefault(f"{LABELME}/{stem}.json", None)  # a person may yet draw one
+        self.folder.begin_changes()
+        store.put(path, made_from, record, writers, shapes)
+        return record
+
+    def _observe(self, field: Field) -> Observation:
+        return self.source.observe(field, self.settings.whole_image)
+
+    def _read_labels(self, field: Field, stem: str, review: Review) -> Observation:
+        file = self.folder.reviews.labels_of(review)
+        try:
+            picture, found = corrections.read_correction(file, field, self.method, review.method)
+        except InputError as error:
+            raise InputError(f"{LABELME}/{stem}.json: {reason(error, file)}") from error
+        return Observation(picture, replace(found, unfamiliar=review.unfamiliar))
+
+    def _add_labelme(self, writers: Writers, stem: str, seen: Observation, review: Review) -> str:
+        """LabelMe lists only pictures, and shows many instruments' files wrongly or not at all."""
+        image, picture = seen.picture.image, f"{PurePosixPath(stem).name}.png"
+        writers[f"{LABELME}/{stem}.png"] = partial(write_image, image=image)
+        if review.labels:
+            file = self.folder.reviews.labels_of(review)
+            content = corrections.relinked(file, picture, image.shape)
+            writers[f"{LABELME}/{stem}.json"] = lambda path: path.write_bytes(content)
+            return corrections.shapes_digest(file) or ""
+        shapes = corrections.shapes_of(seen, self.method["classes"])
+        writers[f"{LABELME}/{stem}.json"] = lambda path: write_labelme(
+            path, path.with_name(picture), image.shape, shapes
+        )
+        return corrections.digest_of(shapes)

@@ -1,0 +1,76 @@
+"""What a run has to say besides its figures."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from mmmetallo.analysis.corrections import MAX_LABELME_OBJECTS
+
+SPREADSHEET_ROWS = 1_048_575
+HEAVY_SHARE = 0.35  # of the weight in a mean
+
+
+def warnings(summary: dict[str, Any]) -> Iterator[str]:
+    """What changes how the figures should be read."""
+    fields, settings = summary["fields"], summary["settings"]
+    unscaled = [facts["image"] for facts in fields if not facts["pixel_size_um"]]
+    if unscaled and len(unscaled) == len(fields):
+        asked = settings["grain_size"] or settings["nodularity"]
+        lacking = ", and there is no grain size number or nodularity" if asked else ""
+        yield f"No scale is known: sizes are in pixels{lacking}. Give one with --pixel-size."
+    elif unscaled:
+        yield (
+            f"No scale is known for {some(unscaled)}. Such fields count in fractions and"
+            " shapes, but in no figure given in micrometres. Give a table with --pixel-size."
+        )
+    if overruled := [facts["image"] for facts in fields if facts["scale_overrules_file"]]:
+        yield f"The given pixel size overrules another in the metadata of {some(overruled)}."
+    chosen = summary["method"].get("particles", "auto")
+    found = [facts for facts in fields if facts["state"] == "found"]
+    if chosen != "auto" and found and not any(facts["polarity"] for facts in found):
+        yield f"--particles {chosen} had no effect: the model took the images as they are."
+    specimens = defaultdict(list)
+    for facts in (facts for facts in fields if facts["in_means"]):
+        specimens[facts["specimen"]].append(facts)
+    for specimen, own in specimens.items():
+        yield from _mixtures(specimen, own)
+    heavy = [
+        f"{result['specimen']} ({result['class']}, {result['heaviest_share']:.0%})"
+        for result in summary["results"]
+        if (result["heaviest_share"] or 0) > HEAVY_SHARE
+    ]
+    if heavy:
+        yield (
+            f"One object alone carries much of the weight in the sizes or shapes of {some(heavy)}."
+            " Measure more fields, or at a lower magnification."
+        )
+
+
+def notes(summary: dict[str, Any], field_rows: Sequence[dict[str, Any]]) -> Iterator[str]:
+    """What concerns the files, and not the report's reader."""
+    objects: Counter[str] = Counter()
+    for row in field_rows:
+        objects[row["image"]] += row["count"] + row["below_min_size"]
+    crowded = [image for image, count in objects.items() if count > MAX_LABELME_OBJECTS]
+    if crowded and summary["method"]["model"]:
+        yield f"Too many objects for a LabelMe file in {some(crowded)}."
+    if objects.total() > SPREADSHEET_ROWS:
+        yield "particles.csv has more rows than a spreadsheet shows. Read it with a script."
+
+
+def some(names: Sequence[str]) -> str:
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+
+
+def _mixtures(specimen: str, fields: Sequence[dict[str, Any]]) -> Iterator[str]:
+    if {"bright", "dark"} <= {facts["polarity"] for facts in fields}:
+        yield (
+            f"In {specimen}, particles were taken as bright in some fields and as dark in"
+            " others. If they are one phase, choose with --particles."
+        )
+    sizes = [facts["pixel_size_um"] for facts in fields if facts["pixel_size_um"]]
+    if sizes and max(sizes) > 1.05 * min(sizes):
+        yield (
+            f"The fields of {specimen} differ in magnification. Each counts equally in the"
+            " means, and finer pixels show smaller particles."
+        )

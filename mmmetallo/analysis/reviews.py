@@ -1,0 +1,184 @@
+"""What people have decided about the fields of a results folder. It outlasts every rerun.
+
+A review belongs to an image's content. The files in `labelme` only show it: what a person has
+changed there is first copied into the hidden folder, and then they can be moved or written anew.
+"""
+
+import json
+import shutil
+from collections import defaultdict
+from collections.abc import Container, Iterator
+from dataclasses import asdict, dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import Any, Literal
+
+from mmmetallo.analysis.corrections import shapes_digest
+from mmmetallo.analysis.layout import LABELME, STATE, keep_edited
+from mmmetallo.analysis.record import load_facts
+from mmmetallo.analysis.store import FieldStore, Receipt
+from mmmetallo.errors import InputError
+from mmmetallo.files import atomic_path, file_digest, write_text
+
+FORMAT_VERSION = 1
+
+
+@dataclass
+class Review:
+    image: str  # the field's name when it was last seen
+    content: str
+    mark: Literal["", "accepted", "excluded"] = ""
+    reason: str = ""  # for excluding it
+    labels: str = ""  # the digest of the LabelMe file that stands in for the model
+    is_changed: bool = False  # whether those labels differ from what the model found
+    is_deleted: bool = False  # whether its LabelMe file is to stay away
+    is_set_aside: bool = False  # whether its image is gone, and that has been said
+    # Of the result that the person saw:
+    method: dict[str, Any] = field(default_factory=dict)
+    unfamiliar: str = ""
+
+    @property
+    def state(self) -> str:
+        if self.mark == "excluded":
+            return "excluded"
+        return (
+            "corrected" if self.is_changed else "accepted" if self.mark or self.labels else "found"
+        )
+
+    @property
+    def is_vouched_for(self) -> bool:
+        """Merely keeping a file is too little to overrule the model's doubt."""
+        return self.is_changed or self.mark == "accepted"
+
+
+class Reviews:
+    def __init__(self, root: Path) -> None:
+        self.root, self._file = root, root / STATE / "reviews.json"
+        self._labels = root / STATE / "labels"
+        self.kept_labels = {path.stem for path in self._labels.glob("*.json")}
+        self._reviews = {(each.image, each.content): each for each in self._read()}
+        self.notes: list[str] = []
+
+    def of(self, image: str, content: str) -> Review:
+        return self._reviews.setdefault((image, content), Review(image, content))
+
+    def labels_of(self, review: Review) -> Path:
+        return self._labels / f"{Path(review.labels).name}.json"
+
+    def gather(self, store: FieldStore) -> None:
+        """Take in what has been edited or deleted in the folder `labelme` since the last run."""
+        untouched, weeded = [], False
+        for path, receipt in store.receipts.items():
+            if not receipt.labelme:
+                continue
+            review, file = self.of(receipt.name, receipt.content), self.root / receipt.labelme
+            written = receipt.files[receipt.labelme]
+            if not file.is_file():
+                if (written or review.labels) and not review.is_deleted:
+                    weeded |= not review.labels
+                    review.labels, review.is_changed, review.is_deleted = "", False, True
+                continue
+            digest, shown = file_digest(file), receipt.made_from.get("labels", "")
+            if digest == written and shown == review.labels and not review.is_deleted:
+                untouched += [] if review.labels else [(path, receipt)]
+            elif digest != review.labels:
+                self._keep(path, receipt)
+                was_changed = bool(shown) and review.is_changed
+                review.is_changed = was_changed or shapes_digest(file) != receipt.shapes
+                review.mark = review.mark or ("" if review.is_changed else "accepted")
+        if weeded and untouched:
+            for path, receipt in untouched:
+                self._keep(path, receipt)
+            self.notes.append(
+                f"You deleted some LabelMe files and kept {len(untouched)} unchanged, so those"
+                " count as accepted. `mmmetallo review --reset` gives fields back to the model."
+            )
+        self.save()
+
+    def accept(self, path: Path, receipt: Receipt) -> None:
+        review = self.of(receipt.name, receipt.content)
+        review.mark, review.reason = "accepted", ""
+        if not review.labels:
+            self._keep(path, receipt)
+
+    def reset(self, receipt: Receipt) -> None:
+        self._set_aside(self.of(receipt.name, receipt.content), "is given back to the model")
+        del self._reviews[receipt.name, receipt.content]
+
+    def follow(self, contents: dict[str, str], elsewhere: Container[str]) -> None:
+        """Attach the reviews to these fields, by name. Those named in `elsewhere` stay as they are.
+
+        A review whose image is gone is kept, and returns with the image.
+        """
+        self._forget_blank()
+        free = defaultdict(list)
+        for (image, content), review in self._reviews.items():
+            if contents.get(image) != content and image not in elsewhere:
+                free[content].append(review)
+        # Of equal images, a namesake has the first claim.
+        for by_name in (True, False):
+            for image, content in contents.items():
+                alike = (r for r in free[content] if not by_name or _is_namesake(r.image, image))
+                if (image, content) not in self._reviews and (moved := next(alike, None)):
+                    free[content].remove(moved)
+                    self._reviews[image, content] = self._reviews.pop((moved.image, content))
+                    moved.image = image
+        for review in (review for reviews in free.values() for review in reviews):
+            self._set_aside(
+                review, "is now another image" if review.image in contents else "is gone"
+            )
+        for image, content in contents.items():
+            self.of(image, content).is_set_aside = False
+        self.save()
+
+    def save(self) -> None:
+        decided = [asdict(each) for each in self._reviews.values() if not _is_blank(each)]
+        if decided or self._file.exists():
+            content = {"format_version": FORMAT_VERSION, "reviews": decided}
+            write_text(self._file, json.dumps(content, indent=1))
+
+    def _keep(self, path: Path, receipt: Receipt) -> None:
+        """Hold on to what the person saw: the field's LabelMe file as it is now, if it has one."""
+        review = self.of(receipt.name, receipt.content)
+        if not review.labels:
+            review.method, review.unfamiliar = receipt.method, load_facts(path)["unfamiliar"]
+        if receipt.labelme and (file := self.root / receipt.labelme).is_file():
+            review.labels, review.is_deleted = file_digest(file), False
+            with atomic_path(self.labels_of(review)) as partial:
+                shutil.copyfile(file, partial)
+            self.kept_labels.add(review.labels)
+
+    def _set_aside(self, review: Review, why: str) -> None:
+        if review.is_set_aside:
+            return
+        review.is_set_aside = True
+        if review.is_changed:
+            name = f"{LABELME}/{Path(review.image).name}.json"
+            kept = keep_edited(self.root, name, self.labels_of(review))
+            self.notes.append(f"{review.image} {why}, so its correction is set aside as {kept}.")
+        elif review.state != "found":
+            self.notes.append(f"{review.image} {why}, so it no longer counts as {review.state}.")
+
+    def _forget_blank(self) -> None:
+        self._reviews = {key: each for key, each in self._reviews.items() if not _is_blank(each)}
+
+    def _read(self) -> Iterator[Review]:
+        if not self._file.exists():
+            return
+        try:
+            content = json.loads(self._file.read_bytes())
+            if content["format_version"] == FORMAT_VERSION:
+                yield from (Review(**entry) for entry in content["reviews"])
+                return
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError(
+                f"{self._file} is damaged. Restore it, or delete it to give up the reviews."
+            ) from error
+        raise InputError(f"{self._file} was written by a later mmmetallo. Upgrade to read it.")
+
+
+def _is_blank(review: Review) -> bool:
+    return review.state == "found" and not review.is_deleted
+
+
+def _is_namesake(one: str, other: str) -> bool:
+    return PurePosixPath(one).name == PurePosixPath(other).name
