@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from mmmetallo.imaging import apply_chain, to_grey
+from mmmetallo.imaging.specimen.view import specimen_view
 from mmmetallo.inference.familiarity import judge
 from mmmetallo.inference.model import Particles
 from mmmetallo.inference.polarity import settle_polarity
@@ -26,9 +27,12 @@ class TiledModel:
         card, task, polarity = self.card, TASKS[self.card.task], None
         if card.particles:
             image = to_grey(image)
-            polarity = settle_polarity(image, particles)
+            polarity = settle_polarity(specimen_view(image, valid), particles)
             image = 255 - image if polarity == "dark" else image
         unfamiliar = judge(card.familiarity, image) if card.familiarity else None
+        if unfamiliar and card.familiarity and valid is not None:
+            # Either view may be the one it knows: some models are trained with the resin in sight.
+            unfamiliar = judge(card.familiarity, specimen_view(image, valid))
         if np.ptp(to_grey(image)):
             found = task.find(self._run, apply_chain(image, card.preprocessing), card)
         else:  # all that a network would find in a blank image comes from its own padding

@@ -7,6 +7,7 @@ import tifffile
 from PIL import Image, ImageDraw, ImageFont
 
 from mmmetallo.imaging import find_images, find_specimen, read_image, read_opaque
+from mmmetallo.imaging.specimen.view import specimen_view
 
 Y, X = np.mgrid[:360, :480]
 PORES = np.hypot((X - 40) % 80 - 40, (Y - 20) % 80 - 40) < 8
@@ -181,3 +182,10 @@ def test_real_sections_lose_their_resin(real_data):
         image = read_image(path)
         specimen = find_specimen(image)
         assert np.mean(image[specimen] < 50) < 0.005 < 0.9 < np.mean(image[~specimen] < 70), path
+
+
+def test_the_view_is_the_largest_rectangle_of_specimen():
+    image = np.arange(64 * 64).reshape(64, 64)
+    valid = np.ones((64, 64), bool)
+    valid[:10, :30] = valid[:, 50:] = False
+    assert np.array_equal(specimen_view(image, valid), image[10:, :50])

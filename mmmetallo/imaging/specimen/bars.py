@@ -44,7 +44,7 @@ def find_bars(marks: Marks) -> Iterator[tuple[Box, bool]]:
 def _filled(inked: np.ndarray) -> np.ndarray:
     """Without the holes that writing leaves in a box."""
     outlines, family = cv2.findContours(inked, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    for index in np.flatnonzero(family[0, :, 3] >= 0):
+    for index in np.flatnonzero(family[0, :, 3] >= 0).tolist():
         if cv2.boundingRect(outlines[index])[3] < TALLEST * len(inked):
             cv2.drawContours(inked, [outlines[index]], 0, (1,), cv2.FILLED)
     return inked
@@ -75,7 +75,9 @@ def _is_drawn(marks: Marks, bar: Box) -> bool:
         return False
     if bar.right - bar.left >= max(50, 10 * bar.height):
         return True
-    return bar.height >= 10 and 0.03 < np.mean(distance[2:-2, 2:-2] > marks.contrast / 2) < 0.4
+    return (
+        bar.height >= 10 and 0.03 < float(np.mean(distance[2:-2, 2:-2] > marks.contrast / 2)) < 0.4
+    )
 
 
 def _with_ticks(inked: np.ndarray, bar: Box) -> Box:
