@@ -1,4 +1,4 @@
-"""A lab's LabelMe, COCO, Pascal VOC or mask labels, read as one kind of record. Free of torch."""
+"""A lab's labels, from whichever tool, read as one kind of record. Free of torch."""
 
 from mmmetallo.labels.declaration import DECLARATION_NAME, write_declaration
 from mmmetallo.labels.discovery.reading import read_labelled, read_once

@@ -13,13 +13,13 @@ from mmmetallo.files import caseless, write_text
 from mmmetallo.imaging import parse_length
 from mmmetallo.imaging.scale_table import TABLE_SUFFIXES
 from mmmetallo.labels.formats.mask_file import Value, parse_value
-from mmmetallo.labels.formats.text_files import read_text
+from mmmetallo.labels.formats.text_files import read_yaml
 from mmmetallo.labels.names import class_key, suggestion
 from mmmetallo.labels.problems import LabelError
 
 DECLARATION_NAME = "labels.yaml"
 FORMAT_VERSION = 1
-FORMATS = ("labelme", "coco", "via", "voc", "masks")
+FORMATS = ("labelme", "coco", "cvat", "via", "voc", "yolo", "masks")
 MARKS = ("classes", "objects", "boundaries")
 
 
@@ -49,12 +49,7 @@ class Declaration:
 
 
 def read_declaration(path: Path) -> Declaration:
-    text = read_text(path).replace("\N{NO-BREAK SPACE}", " ").expandtabs(4)  # as typed or pasted
-    try:
-        entries = yaml.load(text, _TextLoader) or {}
-    except (yaml.YAMLError, RecursionError) as error:
-        cause = " ".join(str(error).replace('in "<unicode string>", ', "at ").split())
-        raise LabelError(path, f"not valid YAML ({cause})", "Correct that line.") from None
+    entries = read_yaml(path) or {}
     if not isinstance(entries, dict):
         raise LabelError(path, "holds no `key: value` lines", "Begin with `classes: [carbide]`.")
 
@@ -92,17 +87,6 @@ def write_declaration(path: Path, declaration: Declaration) -> None:
     }
     given = {key: entry for key, entry in entries.items() if entry}
     write_text(path, yaml.safe_dump(given, sort_keys=False, allow_unicode=True))
-
-
-class _TextLoader(yaml.BaseLoader):
-    """Keeps scalars as text, or YAML would make image 0012 ten and class `no` false."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
-        mapping = super().construct_mapping(node, deep)
-        if len(mapping) < len(node.value):
-            keys = [key.value for key, _ in node.value]
-            raise yaml.YAMLError(f"{max(mapping, key=keys.count)!r} is given twice")
-        return mapping
 
 
 def _settle_classes(path: Path, given: dict[str, Value | None], background: str | None) -> dict:

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from mmmetallo.imaging.draw import IGNORED
+from mmmetallo.labels.blends import nearest_levels
 from mmmetallo.labels.formats.mask_file import (
     StoredMask,
     Value,
@@ -46,6 +47,10 @@ class MaskCoding:
         return self.decode(stored.path, stored.values(self.by_colour))
 
     def paint(self, stored: StoredMask, indices: dict[str, int]) -> np.ndarray:
+        if self.nearest and not self.painted and len(self.names) > 2:
+            levels = sorted(self.names, key=lambda value: sum(as_rgb(value)))
+            chosen = nearest_levels(stored, stored.values(self.by_colour), levels)
+            return np.array([indices[self.names[level]] for level in levels], np.uint8)[chosen]
         return stored.relabel([indices[name] for name in self.names_in(stored)])
 
     def number(self, stored: StoredMask, indices: dict[str, int]) -> Numbered:
@@ -94,7 +99,7 @@ class TwinCoding(MaskCoding):
         twin = ids_beside(stored.path)
         if twin is None:
             return number_regions(mask)
-        numbers = read_stored_mask(twin)
+        numbers = read_stored_mask(twin, stored.page)
         if numbers.shape[1] != mask.shape[1] or numbers.shape[0] < len(mask):
             raise LabelError(twin, f"differs in size from {stored.path}", "Save both at one size.")
         own = numbers.positions([value != 0 for value in numbers.stored])[: len(mask)]

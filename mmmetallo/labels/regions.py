@@ -48,6 +48,8 @@ class Polygon:
         return cls(centre + radii * np.c_[np.cos(angles), np.sin(angles)]).turned(centre, turn)
 
     def turned(self, centre: np.ndarray, turn: float) -> "Polygon":
+        if not turn:
+            return self
         cos, sin = math.cos(turn), math.sin(turn)
         return Polygon(centre + (self.points - centre) @ [[cos, sin], [-sin, cos]])
 
@@ -109,7 +111,20 @@ class Runs:
         return _place(inside.reshape(-1, self.height).T, left, 0, window)
 
 
-Region = Polygon | Bitmap | Runs
+@dataclass(frozen=True, eq=False)
+class Patch:
+    """CVAT's run lengths: of outside and inside in turn, along the rows of a box."""
+
+    box: Window
+    lengths: np.ndarray
+
+    def fill(self, window: Window) -> np.ndarray:
+        left, top, right, _ = self.box
+        inside = (np.arange(len(self.lengths)) % 2 == 1).repeat(self.lengths)
+        return _place(inside.reshape(-1, right - left), left, top, window)
+
+
+Region = Polygon | Bitmap | Runs | Patch
 
 
 def _place(pixels: np.ndarray, x: int, y: int, window: Window) -> np.ndarray:

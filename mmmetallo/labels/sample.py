@@ -53,7 +53,7 @@ class Sample:
     def read_boxes(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """(N, 4) float32 boxes, (N,) classes, and (N,) whether each need not be found.
 
-        The last holds for VOC's difficult objects, COCO's crowds, and centres in the margin.
+        The last holds for objects flagged as difficult, COCO's crowds, and centres in the margin.
         """
         if isinstance(self.labels, MaskLabels):
             ids, classes = self.read_objects()

@@ -21,11 +21,20 @@ class Shape:
     box: Box
     parts: tuple[Region, ...] = ()  # none where only the box was drawn
     holes: tuple[Region, ...] = ()
-    difficult: bool = False  # VOC's flag, or a COCO crowd
+    difficult: bool = False  # flagged so, or a COCO crowd
 
     @classmethod
     def of(cls, name: str, region: Region, difficult: bool = False) -> "Shape":
         return cls(name, region.box, (region,), difficult=difficult)
+
+    def stretched(self, size: tuple[int, int]) -> "Shape":
+        """A box or polygon in fractions of an image of this size, in its pixels."""
+        height, width = size
+        # To a hundredth of a pixel, as six digits of a fraction miss a whole pixel by less.
+        x1, y1, x2, y2 = np.multiply(self.box, (width, height) * 2).round(2).tolist()
+        outlines = (part.points for part in self.parts if isinstance(part, Polygon))
+        parts = tuple(Polygon((points * (width, height)).round(2)) for points in outlines)
+        return Shape(self.name, (x1, y1, x2, y2), parts)
 
     def fill(self, size: tuple[int, int]) -> tuple[Window, np.ndarray]:
         """A window around the shape within the image, and which of its pixels are covered."""
@@ -54,6 +63,7 @@ class Annotation:
     size: tuple[int, int] | None  # as stated
     shapes: list[Shape] = field(default_factory=list)
     embeds_image: bool = False
+    is_relative: bool = False  # whether coordinates are fractions of the image's sides
 
     @property
     def shares_file(self) -> bool:

@@ -69,19 +69,27 @@ def test_a_faulty_coco_annotation_is_named(folder, annotation, cause):
 
 
 @pytest.mark.parametrize("filename", ["a.1", "a.1.jpg", "stale.png", ""])
-def test_voc_counts_from_one_and_keeps_difficult_objects_apart(folder, filename):
+def test_voc_edges_are_as_written_and_it_keeps_difficult_objects_apart(folder, filename):
     folder.image("JPEGImages/a.1.jpg")
     folder.voc(
         "Annotations/a.1.xml", filename, ("pore", 1, 1, 60, 40, 0), ("pore", 6, 6, 9.5, 9, 1)
     )
     boxes, _, difficult = folder.sound().samples[0].read_boxes()
-    assert boxes.tolist() == [[0, 0, 60, 40], [5, 5, 9.5, 9]] and difficult.tolist() == [0, 1]
+    assert boxes.tolist() == [[1, 1, 60, 40], [6, 6, 9.5, 9]] and difficult.tolist() == [0, 1]
 
 
 def test_voc_with_a_size_of_zero(folder):
     folder.image("a.png")
     folder.voc("a.xml", "a.png", ("pore", 6, 6, 9, 9, 0), size=(0, 0))
-    assert folder.sound().samples[0].read_mask().sum() == 16
+    assert folder.sound().samples[0].read_mask().sum() == 9
+
+
+def test_only_the_original_voc_counts_from_one(folder):
+    folder.image("a.png")
+    folder.voc("a.xml", "a.png", ("pore", 1, 1, 60, 40, 0))
+    source = "<source><database>The VOC2007 Database</database></source><size>"
+    folder.text("a.xml", folder.path("a.xml").read_text().replace("<size>", source))
+    assert folder.sound().samples[0].read_boxes()[0].tolist() == [[0, 0, 60, 40]]
 
 
 def test_xml_entities_are_never_expanded(folder):

@@ -85,7 +85,7 @@ def test_boxes_keep_their_flags_in_coco(folder, tmp_path):
     folder.voc("a.xml", "a.png", ("pore", 6, 6, 9, 9, 1), ("crack", 51, 2, 60, 40, 0))
     run("convert", folder.root, "--to", "coco", "--out", tmp_path / "out")
     found = read_labelled(tmp_path / "out").samples[0].read_boxes()
-    assert [part.tolist() for part in found] == [[[5, 5, 9, 9], [50, 1, 60, 40]], [1, 0], [1, 0]]
+    assert [part.tolist() for part in found] == [[[6, 6, 9, 9], [51, 2, 60, 40]], [1, 0], [1, 0]]
 
 
 def test_convert_overwrites_nothing_and_leaves_no_half_result(particles, tmp_path, capsys):

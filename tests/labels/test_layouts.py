@@ -18,6 +18,8 @@ PORE = ("pore", 6, 6, 9, 9, 0)
         ("ann_{}.png", "ann_{}_mask.png", None),
         ("image{}.png", "mask{}.png", None),
         ("{}.jpg", "{}.png", None),
+        ("field{}.png", "field{}_Simple Segmentation.png", None),
+        ("valid/{}_png.rf.3fa9.jpg", "valid/{}_png.rf.3fa9_mask.png", "val"),
         ("{}.png", "masks/{}.png", None),
         ("images/seg_{}.png", "labels/seg_{}.png", None),
         ("SEM/{} #試.png", "Ground Truth/{} #試_mask.png", None),
@@ -122,6 +124,35 @@ def test_predictions_in_a_subfolder_do_not_displace_the_labels(folder):
     folder.labelme("out/labelme/a.json", box, imagePath="../../images/a.png")
     folder.picture("out/masks/a.png", folder.stripes(1, 0))
     assert (folder.read().samples[0].read_mask() == folder.stripes(0, 1)).all()
+
+
+@pytest.fixture
+def analysed(folder):
+    """Two of three images labelled, and all three analysed into a folder among them."""
+    folder.boxed("a", "pore"), folder.boxed("b", "pore"), folder.image("c.png")
+    folder.text("results/.mmmetallo/state.json", "{}")
+    for name in "a", "b", "c":
+        folder.picture(f"results/masks/{name}.png", folder.stripes(0, 1))
+        folder.boxed(f"results/labelme/{name}", "predicted")
+    folder.image("results/labelme/c_mask.png")
+    folder.path("results/labelme/b.json").unlink()
+    return folder
+
+
+def test_results_inside_the_data_are_never_labels(analysed):
+    labelled = analysed.read()
+    assert (labelled.classes, len(labelled.samples)) == (("pore",), 2)
+    assert {problem.file.name for problem in labelled.problems} == {"results", "c.png"}
+    analysed.path("a.json").unlink(), analysed.path("b.json").unlink()
+    with pytest.raises(InputError, match="holds a model's results"):
+        analysed.read()
+
+
+@pytest.mark.parametrize("named", ["results", "results/labelme"])
+def test_named_results_give_only_the_labelme_files_that_are_left(analysed, named):
+    labelled = read_labelled(analysed.root / named)
+    assert [sample.name for sample in labelled.samples] == ["a.png", "c.png"]
+    assert (labelled.classes, labelled.problems) == (("predicted",), [])
 
 
 def test_a_folder_without_labels(folder):

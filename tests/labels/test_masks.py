@@ -158,6 +158,92 @@ def test_blended_masks_are_refused_until_declared(folder, suffix, factor, cause)
     assert (masks_of(folder.sound())[0] == (blended > 127)).all()
 
 
+def test_a_blended_edge_gets_no_rim_of_the_class_between(folder):
+    large = np.zeros(np.multiply(folder.size, 8), np.uint8)
+    cv2.circle(large, (160, 160), 100, 170, -1)
+    large[:, 400:416] = 85
+    blended = cv2.resize(large, folder.size[::-1], interpolation=cv2.INTER_AREA)
+    folder.image("a.png"), folder.picture("a_mask.png", blended)
+    folder.declare("classes: {crack: 85, pore: 170}\nnearest: true")
+    (mask,) = masks_of(folder.sound())
+    assert (mask[:, :45] == 2 * (blended[:, :45] > 85)).all() and (mask[:, 50:52] == 1).all()
+
+
+def pores(ground, pore, radius=3):
+    mask = np.full((40, 60, *np.shape(ground)), ground, np.uint8)
+    for x in 10, 30, 50:
+        mask[20 - radius : 20 + radius, x - radius : x + radius] = pore
+    return mask
+
+
+@pytest.mark.parametrize(
+    ("ground", "pore"), [(255, 0), (2, 1), (1, 2), (255, 127), ((255, 255, 255), RED)]
+)
+def test_a_ground_that_is_not_zero_is_found_and_told(folder, ground, pore):
+    folder.image("a.png"), folder.picture("a_mask.png", pores(ground, pore))
+    assert "is read as the background" in folder.only_problem(fatal=False)
+    assert (masks_of(folder.read())[0] == pores(0, 1)).all()
+
+
+@pytest.mark.parametrize(
+    ("mask", "declaration"),
+    [
+        (pores(255, 0, 8), ""),
+        (pores(1, 0), ""),
+        (pores(255, 0), "classes: [pore]"),
+        (pores(2, 1), "classes: [pore]"),
+    ],
+)
+def test_a_ground_that_could_be_a_class_is_a_question(folder, mask, declaration):
+    folder.image("a.png"), folder.picture("a_mask.png", mask)
+    folder.declare(declaration)
+    first, second = folder.only_problem(fatal=True).split("`")[1::2]
+    for answer, expected in (first, mask != mask[0, 0]), (second, mask == mask[0, 0]):
+        folder.declare(answer)
+        assert (masks_of(folder.sound())[0] == expected).all()
+
+
+def test_one_inverted_mask_among_the_others_is_named(folder):
+    for name, mask in ("a", pores(0, 255)), ("b", pores(0, 255)), ("c", pores(255, 0)):
+        folder.image(f"{name}.png"), folder.picture(f"{name}_mask.png", mask)
+    assert "c_mask.png: has 255 as its ground" in folder.only_problem(fatal=True)
+
+
+def test_imagejs_inverting_lut_changes_only_the_display(folder):
+    folder.image("a.png"), folder.image("b.png")
+    folder.picture("a_mask.png", pores(0, 255), np.arange(255, -1, -1).repeat(3).tolist())
+    tifffile.imwrite(folder.path("b_mask.tif"), pores(0, 255), photometric="miniswhite")
+    assert np.array_equal(masks_of(folder.sound()), [pores(0, 1)] * 2)
+
+
+@pytest.mark.parametrize(("ground", "one", "other"), [(BLACK, RED, (254, 1, 0)), (0, 255, 254)])
+def test_colours_that_look_the_same_are_one_class(folder, ground, one, other):
+    folder.masked("a", ground, one), folder.masked("b", ground, other)
+    assert "is read as" in folder.only_problem(fatal=False)
+    assert np.array_equal(masks_of(folder.read()), [folder.stripes(0, 1)] * 2)
+
+
+def test_a_declared_colour_takes_those_that_look_the_same(folder):
+    folder.masked("a", BLACK, (250, 3, 3))
+    folder.declare("classes: {pore: red}")
+    assert (masks_of(folder.sound())[0] == folder.stripes(0, 1)).all()
+
+
+@pytest.mark.parametrize("values", [(0, 100, 101), (BLACK, (1, 0, 0), (2, 0, 0))])
+def test_classes_that_are_counted_stay_apart(folder, values):
+    folder.masked("a", *values)
+    assert len(folder.sound().classes) == 2
+
+
+def test_ilastiks_strokes_are_not_taken_for_full_labels(folder):
+    strokes = np.zeros(folder.size, np.uint8)
+    strokes[5, 5:30], strokes[30, 5:30] = 1, 2
+    folder.image("a.png"), folder.picture("a_Labels.png", strokes)
+    assert "`ignore: 0`" in folder.only_problem(fatal=True)
+    folder.declare("ignore: 0")
+    assert (masks_of(folder.sound())[0] == strokes - 1).all()
+
+
 def test_a_stray_value_far_into_a_declared_set_is_found_on_reading(folder):
     for number in range(52):
         folder.masked(f"{number}", 0, 1 if number < 51 else 7)

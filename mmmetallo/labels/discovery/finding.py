@@ -5,37 +5,41 @@ from dataclasses import replace
 from pathlib import Path
 
 from mmmetallo.imaging import IMAGE_SUFFIXES
-from mmmetallo.labels.declaration import FORMATS
+from mmmetallo.labels.declaration import FORMATS, Declaration
+from mmmetallo.labels.discovery.annotations import read_annotations
 from mmmetallo.labels.discovery.layout import is_preview
 from mmmetallo.labels.discovery.pairing import Pair, label_split, pair_annotations, pair_masks
-from mmmetallo.labels.formats.coco import read_coco
-from mmmetallo.labels.formats.labelme import read_labelme
+from mmmetallo.labels.discovery.results import holds_corrections
 from mmmetallo.labels.formats.mask_twins import mask_beside
-from mmmetallo.labels.formats.text_files import read_json, read_xml
-from mmmetallo.labels.formats.via import read_via, via_images, via_images_in_table
-from mmmetallo.labels.formats.voc import read_voc
-from mmmetallo.labels.problems import Problem, noting
+from mmmetallo.labels.problems import Problem
 from mmmetallo.labels.shapes import Annotation
 
 
 def find_pairs(
-    root: Path, files: list[Path], wanted: str | None, problems: list[Problem]
+    root: Path, files: list[Path], declared: Declaration, problems: list[Problem]
 ) -> list[Pair]:
     """Each labelled image once. Drawn shapes of all formats mix; masks and shapes do not."""
+    are_corrections = holds_corrections(root)
+    wanted = "labelme" if are_corrections else declared.format
     pictures = [
         path
         for path in files
         if path.suffix.lower() in IMAGE_SUFFIXES and not is_preview(path.parts[len(root.parts) :])
     ]
     shape_problems: list[Problem] = []
-    annotations = _read_annotations(files, shape_problems) if wanted != "masks" else []
+    annotations = []
+    if wanted != "masks":
+        annotations = read_annotations(root, files, declared.classes, shape_problems)
     annotations = [found for found in annotations if wanted in (None, found.format)]
     shapes = pair_annotations(root, annotations, pictures, shape_problems)
     mask_problems: list[Problem] = []
     masks = pair_masks(root, pictures, mask_problems) if wanted in (None, "masks") else []
 
-    if _merit(masks) > _merit(shapes):
-        pairs, unused = masks, shapes
+    # CVAT's VOC export has an XML file for every image, empty where it was labelled with masks.
+    masked = {pair.image for pair in masks}
+    telling = [pair for pair in shapes if not (_is_empty_voc(pair) and pair.image in masked)]
+    if _merit(masks) > _merit(telling):
+        pairs, unused = masks, [pair for pair in shapes if not _is_empty_voc(pair)]
         problems += mask_problems
         # Beside masks, a damaged JSON or XML file is unlikely to be labels at all.
         problems += [replace(problem, fatal=False) for problem in shape_problems if problem.fatal]
@@ -51,45 +55,21 @@ def find_pairs(
     accounted = {pair.image for pair in pairs} | {pair.file for pair in masks}
     accounted |= {problem.file for problem in problems}
     fix = "If it is a clean field, save empty labels for it."
-    for path in pictures if pairs else []:
+    for path in pictures if pairs and not are_corrections else []:
         if path not in accounted and not mask_beside(path):
             problems.append(Problem(path, "an image without labels, so it is unused", fix))
     return pairs
 
 
 def _merit(pairs: list[Pair]) -> tuple[int, int]:
-    """Labels for more images, or else nearer the top: predictions lie in an output folder."""
+    """Labels for more images, or else nearer the top: other tools' output lies in a subfolder."""
     depth = min((len(pair.file.parts) for pair in pairs), default=0)
     return len({pair.image for pair in pairs}), -depth
 
 
-def _read_annotations(files: list[Path], problems: list[Problem]) -> list[Annotation]:
-    readers = {".json": _in_json, ".xml": _in_xml, ".csv": _in_table}
-    annotations = []
-    for path in files:
-        if reader := readers.get(path.suffix.lower()):
-            with noting(problems, path):
-                annotations += reader(path, problems)
-    return annotations
-
-
-def _in_json(path: Path, problems: list[Problem]) -> list[Annotation]:
-    content = read_json(path)
-    keys = content.keys() if isinstance(content, dict) else set()
-    if "shapes" in keys or "imagePath" in keys:
-        return [read_labelme(path, content, problems)]
-    if {"images", "annotations"} <= keys:
-        return read_coco(path, content, problems)
-    return read_via(path, via_images(content), problems)
-
-
-def _in_xml(path: Path, problems: list[Problem]) -> list[Annotation]:
-    root = read_xml(path)
-    return [read_voc(path, root)] if root.tag.rpartition("}")[2] == "annotation" else []
-
-
-def _in_table(path: Path, problems: list[Problem]) -> list[Annotation]:
-    return read_via(path, via_images_in_table(path), problems)
+def _is_empty_voc(pair: Pair) -> bool:
+    labels = pair.labels
+    return isinstance(labels, Annotation) and labels.format == "voc" and not labels.shapes
 
 
 def _one_for_each_image(root: Path, pairs: list[Pair], problems: list[Problem]) -> list[Pair]:

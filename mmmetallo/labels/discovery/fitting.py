@@ -80,6 +80,8 @@ def _fit_shapes(
     else:
         size = annotation.size
     bar_rows = _bar_rows(image, 0, frame, file, size or frame, declared)
+    if annotation.is_relative:
+        annotation.shapes = [shape.stretched(frame) for shape in annotation.shapes]
     _drop_empty_shapes(annotation, frame, problems)
     return Fit(image, annotation, 0, pages, frame, bar_rows)
 

@@ -19,14 +19,16 @@ _SPLITS = {
 }
 _LABEL_WORD = re.compile(
     r"(mask|label|lbl|ann|anno|annot|annotation|gt|groundtruth|truth|target|seg|segmentation"
-    r"|segmentationclass(png)?|segmap|xml|json|labelme|instance|boundary|boundarie|tracing)s?"
+    r"|segmentationclass(png)?|segmap|xml|json|labelme|yolo|instance|boundary|boundarie|tracing)s?"
 )
 _IMAGE_WORD = re.compile(r"(image|img|jpegimage|micrograph|input|original|raw|volume)s?")
-_FILLER_WORD = re.compile(r"dir|data|dataset|set|ground|coco|voc|20\d\d")
+_FILLER_WORD = re.compile(r"dir|data|dataset|set|ground|coco|voc|obj|20\d\d")
 _JOINED_SPLIT = re.compile(r"^(train|val|test)(?=image|img|mask|label|annot|gt)")
 _PREVIEW = re.compile(
     r"overlays?|.*\.overlay\.png|label_viz\.png|segmentationobject\w*|\w*visuali[sz]ations?"
+    r"|.*_(probabilities|uncertainty)\.\w+"
 )
+_ILASTIK_EXPORT = re.compile(r"_(simple[ _]segmentation|object[ _](predictions|identities))$")
 
 
 class Place(NamedTuple):
@@ -82,7 +84,7 @@ def core(stem: str) -> tuple[str, ...]:
 
 
 def words(name: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+|\d+", caseless(name))
+    return re.findall(r"[^\W\d_]+|\d+", _ILASTIK_EXPORT.sub("_mask", caseless(name)))
 
 
 @lru_cache(maxsize=4096)

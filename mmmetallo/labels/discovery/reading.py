@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from mmmetallo.imaging import Field
-from mmmetallo.imaging.finding import files_below
 from mmmetallo.imaging.scale_rows import give_scales
 from mmmetallo.imaging.scale_table import SCALE_TABLE
 from mmmetallo.labels.declaration import DECLARATION_NAME, Declaration, read_declaration
@@ -15,6 +14,7 @@ from mmmetallo.labels.discovery.fitting import Fit, fit_pair
 from mmmetallo.labels.discovery.grouping import listed_splits, specimens
 from mmmetallo.labels.discovery.mask_classes import mask_indices, settle_mask_classes
 from mmmetallo.labels.discovery.pairing import label_split, place_in
+from mmmetallo.labels.discovery.results import labels_folder, own_files
 from mmmetallo.labels.discovery.shape_classes import settle_shape_classes
 from mmmetallo.labels.discovery.shape_marks import mostly_boxes, often_touch
 from mmmetallo.labels.formats.labelme import embedded_image
@@ -55,16 +55,19 @@ def read_labelled(
     root = Path(root).resolve()
     if not root.is_dir():
         raise LabelError(root, "no such folder", "Name the folder that holds images and labels.")
-    files = list(files_below(root))
-    declared = _find_declaration(root, files, declaration, fallback)
+    root = labels_folder(root)
     problems: list[Problem] = []
-    pairs = find_pairs(root, files, declared.format, problems)
-    if not pairs and not problems:
+    files = own_files(root, problems)
+    known = len(problems)
+    declared = _find_declaration(root, files, declaration, fallback)
+    pairs = find_pairs(root, files, declared, problems)
+    if not pairs and len(problems) == known:
         raise LabelError(
             root,
-            "found no images with LabelMe, COCO, Pascal VOC or mask labels",
+            "found no images with LabelMe, COCO, CVAT, VIA, Pascal VOC, YOLO or mask labels",
             "Name the folder that holds both. Put masks in a folder `masks`, or name them like"
-            " x_mask.png for x.png. Export other formats, such as YOLO, as COCO.",
+            " x_mask.png for x.png. Export masks as PNG or TIFF, not as HDF5."
+            + "".join(f" {problem}" for problem in problems),
         )
     fits = [fit for pair in pairs for fit in fit_pair(pair, declared, problems)]
 

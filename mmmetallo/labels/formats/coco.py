@@ -1,5 +1,6 @@
 """Reading COCO's JSON: boxes, polygons, run lengths and crowds."""
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +26,7 @@ def read_coco(path: Path, content: dict, problems: list[Problem]) -> list[Annota
         }
     with well_formed(path, "the file"):
         entries = list(content["annotations"])
+        has_crowds = _has_crowds(entries)
     for number, entry in enumerate(entries, 1):
         with well_formed(path, f"annotation {number}"):
             category, image_id = str(entry["category_id"]), str(entry["image_id"])
@@ -35,9 +37,20 @@ def read_coco(path: Path, content: dict, problems: list[Problem]) -> list[Annota
                 problems.append(Problem(path, message, "Add the image to `images`."))
                 continue
             image = images[image_id]
-            image.shapes.append(_shape(names[category], entry, image))
+            image.shapes.append(_shape(names[category], entry, image, has_crowds))
             check_object_count(path, len(image.shapes))
     return list(images.values())
+
+
+def _has_crowds(entries: list) -> bool:
+    """CVAT sets `iscrowd` on whatever it stores as run lengths, and each of those is one object.
+
+    Its files show by the attribute `occluded`, or else by having nothing but crowds.
+    """
+    sound = [entry for entry in entries if isinstance(entry, dict)]
+    attributes = (entry.get("attributes") for entry in sound)
+    is_cvat = any(isinstance(own, dict) and "occluded" in own for own in attributes)
+    return not is_cvat and not all(entry.get("iscrowd") for entry in sound)
 
 
 def _by_id(entries: list[dict]) -> list[tuple[str, dict]]:
@@ -48,13 +61,17 @@ def _by_id(entries: list[dict]) -> list[tuple[str, dict]]:
     return list(found.items())
 
 
-def _shape(name: str, entry: dict, image: Annotation) -> Shape:
+def _shape(name: str, entry: dict, image: Annotation, has_crowds: bool) -> Shape:
     parts = _parts(entry.get("segmentation") or [], image)
     corner, extent = coordinates(entry.get("bbox") or [0] * 4)
     box = bounds(np.array([corner, corner + extent]))
     if parts and not has_area(box):
         box = enclose(part.box for part in parts)
-    difficult = any(int(entry.get(flag) or 0) for flag in ("iscrowd", "ignore"))
+    attributes = entry["attributes"] if isinstance(entry.get("attributes"), dict) else {}
+    is_crowd = attributes.get("is_crowd") is True or (has_crowds and int(entry.get("iscrowd") or 0))
+    difficult = bool(is_crowd or int(entry.get("ignore") or 0))
+    if not parts and (turn := math.radians(float(attributes.get("rotation") or 0) % 360)):
+        return Shape.of(name, Polygon.of_box(box).turned(corner + extent / 2, turn), difficult)
     return Shape(name, box, parts, difficult=difficult)
 
 

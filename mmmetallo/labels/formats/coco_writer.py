@@ -36,6 +36,7 @@ def coco_annotations(sample: Sample) -> Iterator[dict]:
             "bbox": [round(number, 3) for number in (x1, y1, x2 - x1, y2 - y1)],
             "area": int(covered.sum()),
             "iscrowd": int(difficult),
+            "ignore": int(difficult),
             "segmentation": polygons if is_plain else _run_lengths(covered, window, size),
         }
 

@@ -1,14 +1,21 @@
-"""Reading LabelMe's JSON."""
+"""Reading LabelMe's JSON, and X-AnyLabeling's form of it."""
 
 import base64
 import math
 from pathlib import Path
+from typing import NamedTuple
 
 from mmmetallo.labels.formats.text_files import check_object_count, read_json, well_formed
 from mmmetallo.labels.names import BACKGROUND
 from mmmetallo.labels.problems import Problem
 from mmmetallo.labels.regions import Bitmap, Polygon, Region, bounds, coordinates
 from mmmetallo.labels.shapes import Annotation, Shape, class_name, enclose, stated_size
+
+
+class _Drawn(NamedTuple):
+    region: Region
+    is_box: bool
+    difficult: bool
 
 
 def read_labelme(path: Path, content: dict, problems: list[Problem]) -> Annotation:
@@ -19,7 +26,7 @@ def read_labelme(path: Path, content: dict, problems: list[Problem]) -> Annotati
             raise ValueError("`shapes` is no list")
     check_object_count(path, len(entries))
 
-    groups: dict[tuple[object, str], list[tuple[Region, bool]]] = {}
+    groups: dict[tuple[object, str], list[_Drawn]] = {}
     for number, entry in enumerate(entries, 1):
         with well_formed(path, f"shape {number}"):
             name, kind = class_name(entry["label"]), entry.get("shape_type") or "polygon"
@@ -29,7 +36,8 @@ def read_labelme(path: Path, content: dict, problems: list[Problem]) -> Annotati
                 problems.append(Problem(path, f"{message} encloses nothing and is unused", fix))
                 continue
             group = object() if entry.get("group_id") is None else str(entry["group_id"])
-            groups.setdefault((group, name), []).append((region, kind == "rectangle"))
+            drawn = _Drawn(region, kind == "rectangle", entry.get("difficult") is True)
+            groups.setdefault((group, name), []).append(drawn)
 
     image_name, embeds_image = str(content.get("imagePath") or ""), bool(content.get("imageData"))
     return Annotation(path, "labelme", image_name, size, _shapes(groups), embeds_image)
@@ -40,31 +48,35 @@ def embedded_image(path: Path) -> bytes:
         return base64.b64decode(read_json(path)["imageData"])
 
 
-def _shapes(groups: dict[tuple[object, str], list[tuple[Region, bool]]]) -> list[Shape]:
+def _shapes(groups: dict[tuple[object, str], list[_Drawn]]) -> list[Shape]:
     """Shapes of one group and class are one object, and the group's background is its holes."""
     with_object = {group for group, name in groups if name != BACKGROUND}
     shapes = []
     for (group, name), members in groups.items():
         if name == BACKGROUND and group in with_object:
             continue
-        parts = tuple(region for region, _ in members)
+        parts = tuple(member.region for member in members)
         cut = groups.get((group, BACKGROUND), []) if group in with_object else []
-        is_box = len(members) == 1 and members[0][1]
+        is_box = len(members) == 1 and members[0].is_box
         box = enclose(part.box for part in parts)
-        shapes.append(Shape(name, box, () if is_box else parts, tuple(hole for hole, _ in cut)))
+        holes = tuple(hole.region for hole in cut)
+        difficult = any(member.difficult for member in members)
+        shapes.append(Shape(name, box, () if is_box else parts, holes, difficult))
     return shapes
 
 
 def _region(kind: str, entry: dict) -> Region | None:
     points = coordinates(entry["points"])
-    if kind in ("polygon", "oriented_rectangle", "rotation") and len(points) >= 3:
+    if kind in ("polygon", "oriented_rectangle", "rotation", "quadrilateral") and len(points) >= 3:
         return Polygon(points)
     if kind == "rectangle" and len(points) >= 2:
         return Polygon.of_box(bounds(points))
     if kind == "circle" and len(points) == 2:
         return Polygon.of_ellipse(points[0], math.dist(*points))
     if kind == "mask" and len(points) == 2 and entry.get("mask"):
-        x1, y1, x2, y2 = map(int, bounds(points))  # the first pixel and the last
+        x1, y1, x2, y2 = bounds(points)  # the first pixel and the last
+        left, top = round(x1), round(y1)
+        box = left, top, left + round(x2 - x1) + 1, top + round(y2 - y1) + 1
         base64.b64decode(entry["mask"])  # damage shows now, not in training
-        return Bitmap((x1, y1, x2 + 1, y2 + 1), entry["mask"])
+        return Bitmap(box, entry["mask"])
     return None

@@ -67,6 +67,7 @@ class StoredMask:
     """A mask as runs of equal pixels, which are far fewer than the pixels."""
 
     path: Path
+    page: int
     shape: tuple[int, int]
     stored: list[Value]  # each value that occurs, once
     shown: list[Value]  # the same, but a palette index as its colour
@@ -137,7 +138,9 @@ def read_stored_mask(path: Path, page: int = 0, rows: int | None = None) -> Stor
     if palette is not None:
         shown = [colour_value(*rgb) for rgb in palette.take(numbers, 0, mode="clip").tolist()]
     lengths = np.diff(starts, append=len(flat))
-    return StoredMask(path, pixels.shape, stored, shown, palette is not None, run_values, lengths)
+    return StoredMask(
+        path, page, pixels.shape, stored, shown, palette is not None, run_values, lengths
+    )
 
 
 def _packed(pixels: np.ndarray) -> np.ndarray:

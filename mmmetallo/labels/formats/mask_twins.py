@@ -3,10 +3,11 @@
 from pathlib import Path
 
 MASK_FOLDER, ID_FOLDER = "masks", "instances"
+_VOC_FOLDERS = "SegmentationClass", "SegmentationObject"
 
 
 def ids_beside(mask: Path) -> Path | None:
-    return _twin(mask, MASK_FOLDER, ID_FOLDER)
+    return _twin(mask, MASK_FOLDER, ID_FOLDER) or _twin(mask, *_VOC_FOLDERS)
 
 
 def mask_beside(ids: Path) -> Path | None:

@@ -1,4 +1,4 @@
-"""Label files as text, JSON or XML, within stated limits."""
+"""Label files as text, CSV, YAML, JSON or XML, within stated limits."""
 
 import csv
 import io
@@ -9,13 +9,15 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
+import yaml
+
 from mmmetallo.labels.problems import LabelError
 
 MAX_JSON_BYTES = 512 * 2**20
 MAX_XML_BYTES = 64 * 2**20
 MAX_LIST_BYTES = 2 * 2**20  # the declaration, and lists of image names
 MAX_OBJECTS = 500_000  # in one image
-_HEAD_BYTES = 4096  # within which a table names its columns
+_HEAD_BYTES = 4096  # within which a file shows its kind
 
 
 def read_text(path: Path, limit: int = MAX_LIST_BYTES) -> str:
@@ -27,6 +29,23 @@ def read_text(path: Path, limit: int = MAX_LIST_BYTES) -> str:
         raise LabelError(
             path, f"its encoding is not UTF-8 (line {line})", "Save it again as UTF-8."
         ) from None
+
+
+def read_head(path: Path) -> str:
+    """The ASCII letters of a file's start, by which to tell its kind whatever its encoding."""
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(_HEAD_BYTES).replace(b"\0", b"").decode("ascii", "ignore")
+    return ""
+
+
+def read_yaml(path: Path) -> Any:
+    """With every scalar as text."""
+    text = read_text(path).replace("\N{NO-BREAK SPACE}", " ").expandtabs(4)  # as typed or pasted
+    try:
+        return yaml.load(text, _TextLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        cause = " ".join(str(error).replace('in "<unicode string>", ', "at ").split())
+        raise LabelError(path, f"not valid YAML ({cause})", "Correct that line.") from None
 
 
 def read_json(path: Path) -> Any:
@@ -41,9 +60,8 @@ def read_json(path: Path) -> Any:
 
 def read_table(path: Path, column: str) -> Iterator[tuple[int, dict[str, str]]]:
     """The rows of a CSV file that has this column, by line; none for any other file."""
-    with suppress(OSError), path.open("rb") as file:
-        if column.encode() not in file.read(_HEAD_BYTES).replace(b"\0", b"").lower():
-            return
+    if column not in read_head(path).lower():
+        return
     text = read_text(path, MAX_JSON_BYTES)
     start = text.lower().rfind("\n", 0, text.lower().index(column)) + 1
     delimiter = max(",;\t", key=text[start:].partition("\n")[0].count)
@@ -88,6 +106,17 @@ def well_formed(path: Path, part: str) -> Iterator[None]:
         raise LabelError(
             path, f"{part} {cause}", "Correct it, or save the file again from the labelling tool."
         ) from None
+
+
+class _TextLoader(yaml.BaseLoader):
+    """Keeps scalars as text, or YAML would make image 0012 ten and class `no` false."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
+        mapping = super().construct_mapping(node, deep)
+        if len(mapping) < len(node.value):
+            keys = [key.value for key, _ in node.value]
+            raise yaml.YAMLError(f"{max(mapping, key=keys.count)!r} is given twice")
+        return mapping
 
 
 def _read_bytes(path: Path, limit: int) -> bytes:
