@@ -29,9 +29,10 @@ MAX_LABELME_OBJECTS = 20_000  # far past what anyone corrects by hand
 
 def shapes_of(seen: Observation, classes: list[str]) -> list[dict]:
     """What is not measured comes last, so that it covers the rest."""
-    valid = seen.picture.valid
-    left_out = [] if valid is None else polygons(~valid * np.uint8(IGNORED), classes)
-    return [*seen.found.shapes(classes), *left_out]
+    shapes, valid = seen.found.shapes(classes), seen.picture.valid
+    if valid is not None:
+        shapes += polygons(~valid * np.uint8(IGNORED), classes, first_group=len(shapes) + 1)
+    return shapes
 
 
 def digest_of(shapes: list[dict]) -> str:
@@ -85,7 +86,8 @@ def read_correction(
         raise LabelError(file, f"it was drawn on an image of {width}x{height} pixels", fix)
     # Rows that the person never saw cannot be counted as empty.
     field = replace(field, bar_rows=max(field.bar_rows or 0, len(frame) - height))
-    sample = Sample(field, ShapeLabels(file, tuple(drawn.shapes)), indices, frame.shape[:2])
+    labels = ShapeLabels(file, tuple(drawn.shapes), are_objects=task.marks == "objects")
+    sample = Sample(field, labels, indices, frame.shape[:2])
     picture, found = field.picture_of(frame), task.of_labels(sample)
     if (valid := sample.read_valid()) is None:
         return Observation(picture, found)

@@ -21,10 +21,14 @@ from mmmetallo.labels.declaration import DECLARATION_NAME, Declaration, read_dec
 from mmmetallo.labels.discovery.mask_classes import mask_indices, settle_mask_classes
 from mmmetallo.labels.masks import MaskLabels
 from mmmetallo.labels.problems import Problem
-from mmmetallo.tasks import Masks
+from mmmetallo.tasks import task_for
 
-_MASK_FOLDERS = ("instances", "masks")  # as `analyze`, `convert` and `synth` write them
+_MASK_FOLDERS = ("masks", "instances")  # as `analyze`, `convert` and `synth` write them
 _PICTURE_FOLDERS = ("images", LABELME)
+_MEANINGS = {
+    "objects": ["each object has a number of its own"],
+    "boundaries": ["the grains between the lines are grown to the middle of the lines"],
+}
 _MATRIX_GREY, _CLASS_GREY = np.uint8(48), np.uint8(235)  # the mask stands in for its micrograph
 
 
@@ -61,16 +65,18 @@ class MaskSource:
         self.warnings = [f"Masks: {one.message}. {one.fix}" for one in problems if not one.fatal]
         if len(settled.classes) >= IGNORED:
             raise InputError(f"{settled.path}: over the limit of 254 classes. Declare fewer.")
+        self._task = task_for("instances" if settled.marks_objects else "masks")
         self._indices = mask_indices(settled)
 
         origin = f"Declared in {settled.path.name}" if self.is_declared else "Found in the files"
         meanings = [f"{value} is {name}" for name, value in settled.values.items()]
+        meanings += _MEANINGS.get(settled.marks or "", [])
         meanings += [f"{value} is ignored" for value in settled.ignore]
         if settled.ignore_margin:
             meanings.append(f"a margin of {settled.ignore_margin} px is ignored")
         return {
             "model": None,
-            "task": Masks.task,
+            "task": self._task.task,
             "classes": list(settled.classes) or ["particle"],  # empty masks are a result of 0 %
             "description": f"{origin}: {'; '.join(meanings)}.",
             "by_colour": self._coding.by_colour,
@@ -91,7 +97,9 @@ class MaskSource:
         picture = field.picture_of(frame)
         field = replace(field, bar_rows=picture.bar_rows)
         sample = Sample(field, labels, self._indices, size, self.declared.ignore_margin)
-        return Observation(picture._replace(valid=sample.read_valid()), Masks.of_labels(sample))
+        return Observation(
+            picture._replace(valid=sample.read_valid()), self._task.of_labels(sample)
+        )
 
     def _adopt_folder(self, fields: Sequence[Field]) -> None:
         """Take the scales from a table that lies with the masks, and may name their images."""
@@ -117,5 +125,7 @@ class MaskSource:
 
 def _masks_within(path: Path) -> Path:
     """A folder that another command wrote stands for its masks."""
+    if path.name in _MASK_FOLDERS and path.with_name("masks").is_dir():
+        return path.with_name("masks")  # which hold the classes, and lead to their id images
     is_ours = (path / STATE).is_dir() or (path / "images").is_dir()
     return next((path / name for name in _MASK_FOLDERS if is_ours and (path / name).is_dir()), path)

@@ -35,8 +35,11 @@ class Measurer:
     @property
     def recipe(self) -> str:
         """The other settings are applied afresh to the records at every run."""
-        area = self.settings.data_bar, self.settings.whole_image
-        return json.dumps([__version__, self.method, *area])
+        settings = self.settings
+        grains = [settings.grain_size, settings.min_size] if settings.grain_size else None
+        return json.dumps(
+            [__version__, self.method, settings.data_bar, settings.whole_image, grains]
+        )
 
     def record(self, field: Field, stem: str, review: Review) -> Record:
         scale, store = field.scale(), self.folder.fields
@@ -59,7 +62,9 @@ class Measurer:
             self.reused += 1
             return record
         seen = self._read_labels(field, stem, review) if review.labels else self._observe(field)
-        record = measure_field(field, stem, seen, self.method["classes"], scale_facts)
+        record = measure_field(
+            field, stem, seen, self.method["classes"], scale_facts, self.settings
+        )
         writers: Writers = {
             record.facts["overlay"]: partial(write_overlay, record.pictures, record.facts)
         }

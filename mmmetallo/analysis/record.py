@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from mmmetallo.analysis.report.pictures import Pictures, draw_pictures
+from mmmetallo.analysis.settings import Settings
 from mmmetallo.analysis.sources import Observation
 from mmmetallo.errors import InputError
 from mmmetallo.files import atomic_path
@@ -25,17 +26,25 @@ class Record:
 
 
 def measure_field(
-    field: Field, stem: str, seen: Observation, classes: Sequence[str], scale: dict[str, Any]
+    field: Field,
+    stem: str,
+    seen: Observation,
+    classes: Sequence[str],
+    scale: dict[str, Any],
+    settings: Settings,
 ) -> Record:
     picture, found = seen
     shape, valid = picture.image.shape[:2], picture.valid
     if valid is not None and not valid.any():
         raise InputError("all of its pixels are transparent or ignored. Leave it out.")
 
+    least_px = settings.min_size_px(scale["pixel_size_um"])
     tables = []
     totals: dict[str, dict[str, Any]] = {}
     for index, name in enumerate(classes):
         table, totals[name] = found.measure(index, shape, valid)
+        if name in settings.grain_size:
+            totals[name] |= found.measure_grains(index, valid, least_px)
         count = len(table["weight"])
         names = {"specimen": field.specimen, "image": field.name, "class": name}
         labels = {key: np.full(count, text, object) for key, text in names.items()}

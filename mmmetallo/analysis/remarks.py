@@ -34,6 +34,7 @@ def warnings(summary: dict[str, Any]) -> Iterator[str]:
         specimens[facts["specimen"]].append(facts)
     for specimen, own in specimens.items():
         yield from _mixtures(specimen, own)
+    yield from _about_grains([each for each in summary["results"] if "duplex" in each])
     heavy = [
         f"{result['specimen']} ({result['class']}, {result['heaviest_share']:.0%})"
         for result in summary["results"]
@@ -60,6 +61,19 @@ def notes(summary: dict[str, Any], field_rows: Sequence[dict[str, Any]]) -> Iter
 
 def some(names: Sequence[str]) -> str:
     return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+
+
+def _about_grains(results: Sequence[dict[str, Any]]) -> Iterator[str]:
+    if unparted := [result["specimen"] for result in results if result["unparted_fields"]]:
+        yield (
+            f"In fields of {some(unparted)} the grains are not parted: one holds most of the area,"
+            " or the two grain size numbers differ by more than 1. Those fields give no G."
+        )
+    if duplex := [result["specimen"] for result in results if result["duplex"]]:
+        yield (
+            f"The structure of {some(duplex)} is duplex: coarse and fine grains both hold a good"
+            " part of the area. One G describes it poorly, so see the size distribution."
+        )
 
 
 def _mixtures(specimen: str, fields: Sequence[dict[str, Any]]) -> Iterator[str]:

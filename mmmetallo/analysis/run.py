@@ -57,6 +57,7 @@ def run_analysis(
         fields, failed = list_fields(images, scope.root)
         settings.apply_to(fields)
         method = source.prepare(fields)
+        settings = settings.for_method(method)
         findings = Findings(method, settings, failed)
         run = _Run(Measurer(source, method, settings, folder, digest), scope, fields)
 
@@ -192,8 +193,10 @@ def _describe_labels(folder: Path, findings: Findings) -> None:
         for facts in findings.fields
         for size in [facts["pixel_size_um"]]
     }
-    for name in ("masks", "instances", LABELME):
+    for name in ("masks", LABELME):
         write_scale_table(folder / name, sizes)
-    path = folder / "masks" / DECLARATION_NAME
-    classes = tuple(findings.method["classes"])
-    write_declaration(path, Declaration(path, classes=classes, ignore=(IGNORED,)))
+    if marks := findings.task.marks:
+        names: dict = {"classes": tuple(findings.method["classes"]), "ignore": (IGNORED,)}
+        for name, entries in (("masks", names), (LABELME, {})):  # a person may add a class there
+            path = folder / name / DECLARATION_NAME
+            write_declaration(path, Declaration(path, marks=marks, **entries))

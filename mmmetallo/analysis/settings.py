@@ -3,14 +3,16 @@
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from mmmetallo.errors import InputError
 from mmmetallo.imaging import Field, parse_length
 from mmmetallo.imaging.scale_rows import give_scales
 from mmmetallo.imaging.scale_table import TABLE_SUFFIXES
 from mmmetallo.measure.summary import Asked
+from mmmetallo.tasks import TASKS
 
 
 @dataclass
@@ -34,8 +36,10 @@ class Settings:
             for names in (self.grain_size, self.nodularity)
         )
 
-    def check_classes(self, classes: Sequence[str], has_outlines: bool) -> None:
-        if not has_outlines and (self.nodularity or self.rolling_direction):
+    def for_method(self, method: dict[str, Any]) -> "Settings":
+        """With the grain sizes that need no asking, unless anything is asked in vain."""
+        task, classes = TASKS[method["task"]], method["classes"]
+        if not task.has_outlines and (self.nodularity or self.rolling_direction):
             raise InputError(
                 "Nodularity and banding need outlines, and this model gives boxes."
                 " Leave out --nodularity and --rolling-direction, or use a segmentation model."
@@ -43,6 +47,8 @@ class Settings:
         for name in (*self.grain_size, *self.nodularity):
             if name not in classes:
                 raise InputError(f"There is no class {name!r}. Choose from: {', '.join(classes)}.")
+        grains = [name for name in classes if name in self.grain_size or task.are_grains(name)]
+        return replace(self, grain_size=grains)
 
     def min_size_px(self, pixel_size: float | None) -> float | None:
         """The least diameter that is counted, if the user has set one."""

@@ -16,20 +16,19 @@ from mmmetallo.analysis import remarks
 from mmmetallo.analysis.record import Record
 from mmmetallo.analysis.reviews import Review
 from mmmetallo.analysis.settings import Settings
-from mmmetallo.measure.particles import Table
+from mmmetallo.measure.particles import Table, with_least_size
 from mmmetallo.measure.tally import Tally
 from mmmetallo.tasks import TASKS
 from mmmetallo.tasks.result import Measured
 
 FORMAT_VERSION = 1
-_ONLY_OVER_FIELDS = ("_ci95", "relative_accuracy_percent", "fields_needed")
+_ONLY_OVER_FIELDS = ("_ci95", "_low", "_high", "relative_accuracy_percent", "fields_needed")
 
 
 class Findings:
     def __init__(self, method: dict[str, Any], settings: Settings, failed: dict[str, str]) -> None:
         self.method, self.settings, self.failed = method, settings, failed
         self.task = TASKS[method["task"]]
-        settings.check_classes(method["classes"], self.task.has_outlines)
         self.fields: list[dict[str, Any]] = []
         self.field_rows: list[dict[str, Any]] = []
         # By specimen and class, of the fields that count in the means.
@@ -43,9 +42,9 @@ class Findings:
         state: dict[str, Any] = {"state": review.state, "in_means": not why_not, "reason": why_not}
         facts = record.facts | state
         self.fields.append(facts)
-        objects, pixel_size = dict(record.objects), facts["pixel_size_um"]
-        if (least := self.settings.min_size_px(pixel_size)) is not None:
-            objects["counted"] = objects[self.task.size_column] >= least
+        pixel_size = facts["pixel_size_um"]
+        least = self.settings.min_size_px(pixel_size)
+        objects = with_least_size(record.objects, self.task.size_column, least)
         for name, totals in record.totals.items():
             rows = objects["class"] == name
             measured = Measured({key: column[rows] for key, column in objects.items()}, totals)

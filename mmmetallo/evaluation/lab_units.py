@@ -22,9 +22,8 @@ def lab_figures(
     tally = result.tally(result.measure(index, size, valid), field_px, pixel_size)
     figures = result.summarise([tally], Asked())
     keys = {result.share: result.share, "count": "count", "D50": f"d50_{figures['unit']}"}
-    if result.has_outlines:
-        keys["RoC"] = "circularity"
-    return {name: figures[key] for name, key in keys.items()}
+    keys |= {"D50_volume": f"d50_volume_{figures['unit']}", "RoC": "circularity"}
+    return {name: figures[key] for name, key in keys.items() if key in figures}
 
 
 def compare(fields: Sequence[tuple[Figures, Figures]]) -> dict[str, Figures]:

@@ -15,7 +15,9 @@ def score_lines(scores: dict[str, Any]) -> Iterator[str]:
         if "lab_units" in own:
             yield _row("mean a field", "labelled", "predicted", "bias", "error")
         for figure, values in own.get("lab_units", {}).items():
-            label = f"D50, {scores['length_unit']}" if figure == "D50" else figure.replace("_", " ")
+            label = figure.replace("_", " ") + f", {scores['length_unit']}" * figure.startswith(
+                "D50"
+            )
             formats = {"true": ".4g", "predicted": ".4g", "bias": "+.1%", "error": ".1%"}
             yield _row(label, *(_number(values[key], formats[key]) for key in formats))
     notes = [f"Note: {note}" for note in scores["notes"]]

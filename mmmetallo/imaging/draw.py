@@ -7,6 +7,7 @@ IGNORED = 255  # in a mask: neither matrix nor any class
 
 # Okabe and Ito's palette, then Paul Tol's muted one, without their greys: micrographs are grey.
 _PALETTE = "e69f00 56b4e9 009e73 f0e442 0072b2 d55e00 cc79a7 332288 882255 999933 44aa99 aa4499"
+_SIZE_OCTAVES, _SIZE_COLOURS = (-1.5, 0, 1), np.array([(0, 60, 255), (255, 255, 190), (230, 0, 0)])
 _FILL_OPACITY = 0.35
 _HATCH_PERIOD = 8
 
@@ -28,6 +29,27 @@ def draw_mask(image: np.ndarray, mask: np.ndarray) -> np.ndarray:
     cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
     solid = cv2.morphologyEx(mask, cv2.MORPH_GRADIENT, cross) != 0
     cv2.copyTo(colours, labelled & solid, picture)
+    return picture
+
+
+def draw_objects(
+    image: np.ndarray, ids: np.ndarray, areas: np.ndarray, classes: np.ndarray
+) -> np.ndarray:
+    """An RGB copy with each object tinted by its size, and outlined in the colour of its class."""
+    picture = rgb_copy(image)
+    if not areas.any():
+        return picture
+    octaves = np.log2(areas.clip(1)) / 2  # of the diameter
+    octaves -= np.average(octaves, weights=areas)
+    tints = np.array([np.interp(octaves, _SIZE_OCTAVES, part) for part in _SIZE_COLOURS.T]).T
+    inside = ids > 0
+    tinted = cv2.addWeighted(
+        picture, 1 - _FILL_OPACITY, tints.astype(np.uint8)[ids - 1], _FILL_OPACITY, 0
+    )
+    cv2.copyTo(tinted, inside.view(np.uint8), picture)
+    cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+    outline = inside & (cv2.erode(ids.astype(np.float32), cross) != ids)  # once where two meet
+    picture[outline] = class_colours(int(classes.max()) + 1)[classes[ids[outline] - 1]]
     return picture
 
 

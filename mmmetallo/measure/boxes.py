@@ -1,9 +1,8 @@
 """Measurements of detected boxes. A box is no phase area: a disc's box is 1.27 times the disc."""
 
-import cv2
 import numpy as np
 
-from mmmetallo.measure.particles import BOX_COLUMNS, MIN_AREA_PX, Table, border_columns
+from mmmetallo.measure.particles import BOX_COLUMNS, MIN_AREA_PX, Table, border_columns, window_of
 
 
 def measure_boxes(
@@ -14,18 +13,14 @@ def measure_boxes(
     A box that reaches outside `valid` counts as touching the border.
     """
     width, height = (boxes[:, 2:] - boxes[:, :2]).astype(float).T
-    if valid is None:
-        border = border_columns(boxes, (0, 0, shape[1], shape[0]))
-    else:
-        cut = np.array([not valid[pixels].all() for pixels in _pixels(boxes)], bool)
-        border = border_columns(boxes, cv2.boundingRect(valid.view(np.uint8)), cut)
+    cut = valid is not None and np.array([not valid[own].all() for own in _pixels(boxes)], bool)
     return {
         "box_area_px": width * height,
         "box_size_px": np.sqrt(width * height),
         "box_width_px": width,
         "box_height_px": height,
         "counted": width * height >= MIN_AREA_PX,
-        **border,
+        **border_columns(boxes, window_of(shape, valid), cut),
         **dict(zip(BOX_COLUMNS, boxes.T, strict=True)),
     }
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from mmmetallo.measure.hull import group_starts, measure_hulls
-from mmmetallo.measure.runs import Runs, find_runs
+from mmmetallo.measure.runs import Runs, find_numbered_runs, find_runs
 
 Table = dict[str, np.ndarray]
 
@@ -37,12 +37,29 @@ def measure_particles(
         raise ValueError(f"a mask has two dimensions, but this one's shape is {mask.shape}")
     if pixel_size is not None and not 0 < pixel_size < np.inf:
         raise ValueError(f"the pixel size must be a positive number, not {pixel_size}")
-    window: Sequence[int] = (0, 0, *mask.shape[::-1])
     if valid is not None:
         valid = np.asarray(valid, bool)
-        mask, window = mask & valid, cv2.boundingRect(valid.view(np.uint8))
+        mask = mask & valid
+    window = window_of(mask.shape, valid)
     batches = [_measure_runs(runs, window) for runs in find_runs(mask, valid)]
     return with_micrometres(join_tables(batches), pixel_size)
+
+
+def measure_objects(ids: np.ndarray, valid: np.ndarray | None = None) -> Table:
+    """As `measure_particles`, for an id image that is 0 outside `valid`. `particle` is the id."""
+    numbers, batches = find_numbered_runs(ids, valid)
+    window = window_of(ids.shape, valid)
+    return {"particle": numbers, **join_tables([_measure_runs(runs, window) for runs in batches])}
+
+
+def window_of(shape: Sequence[int], valid: np.ndarray | None) -> Sequence[int]:
+    """The box around the valid area, as x, y, width and height."""
+    return (0, 0, shape[1], shape[0]) if valid is None else cv2.boundingRect(valid.view(np.uint8))
+
+
+def with_least_size(table: Table, size: str, least: float | None) -> Table:
+    """Count the objects whose column `size` reaches `least`, if that is given."""
+    return table if least is None else table | {"counted": table[size] >= least}
 
 
 def join_tables(tables: Sequence[Table]) -> Table:

@@ -1,10 +1,12 @@
-"""A binary mask as horizontal runs of pixels, grouped by particle."""
+"""A binary mask, or an id image, as horizontal runs of pixels, grouped by particle."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import cv2
 import numpy as np
+
+from mmmetallo.imaging.stored import row_bands
 
 BATCH_RUNS = 1 << 15  # small enough for the cache; it also bounds the memory that a mosaic takes
 
@@ -35,17 +37,56 @@ def find_runs(mask: np.ndarray, valid: np.ndarray | None) -> Iterator[Runs]:
     before = np.append([0.0, 0.0], np.repeat(np.cumsum(stop - start), 2))[:-1]
     offsets = stride + np.array([[0], [-1], [1]])
 
-    order = np.argsort(owner, kind="stable")
-    owner = owner[order]
-    splits = np.unique(np.searchsorted(owner, owner[BATCH_RUNS::BATCH_RUNS]))
-    for rows, owners in zip(np.split(order, splits), np.split(owner, splits), strict=True):
+    for rows, owners in _batches(owner):
         length = stop[rows] - start[rows]
         y, left = np.divmod(start[rows] - stride - 1, stride)
         above = np.interp(
             np.stack([start[rows], stop[rows]], 1) - offsets[..., None], knots, before
         )
         exposed = length - (above[..., 1] - above[..., 0])
-        yield Runs(owners - owners[:1], y, left, length, exposed, cut[rows])
+        yield Runs(owners, y, left, length, exposed, cut[rows])
+
+
+def find_numbered_runs(
+    ids: np.ndarray, valid: np.ndarray | None
+) -> tuple[np.ndarray, Iterator[Runs]]:
+    """The ids that occur, and at least one batch of their runs. Other objects are background."""
+    near = None if valid is None else cv2.dilate((~valid).view(np.uint8), np.ones((3, 3), np.uint8))
+    bands = (_band_runs(ids, near, band) for band in row_bands(*ids.shape))
+    runs = Runs(*(np.concatenate(column, axis=-1) for column in zip(*bands, strict=True)))
+    numbers, owner = np.unique(runs.owner, return_inverse=True)
+    return numbers, (
+        Runs(owners, *(column[..., rows] for column in runs[1:]))
+        for rows, owners in _batches(owner)
+    )
+
+
+def _band_runs(ids: np.ndarray, near_invalid: np.ndarray | None, band: slice) -> Runs:
+    """Those in some rows, in raster order, with the id as `owner`."""
+    framed = np.pad(ids[max(band.start - 1, 0) : band.stop], ((int(band.start == 0), 0), (1, 1)))
+    here, width = framed[1:, 1:-1], ids.shape[1]
+    begins = here != framed[1:, :-2]
+    begins[:, 0] = True
+    start = np.flatnonzero(begins)
+    y, left = np.divmod(start, width)
+    above = framed[:-1, 1:-1], framed[:-1, 2:], framed[:-1, :-2]
+    exposed = np.array(
+        [np.add.reduceat((here != each).ravel(), start, dtype=int) for each in above]
+    )
+    cut = np.zeros(len(start), bool)
+    if near_invalid is not None:
+        cut = np.maximum.reduceat(near_invalid[band].ravel(), start) > 0
+    columns = here[y, left], y + band.start, left, np.diff(start, append=here.size), exposed, cut
+    return Runs(*(column[..., columns[0] > 0] for column in columns))
+
+
+def _batches(owner: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The positions of the runs of whole particles, with their owners counted from 0."""
+    order = np.argsort(owner, kind="stable")
+    owner = owner[order]
+    splits = np.unique(np.searchsorted(owner, owner[BATCH_RUNS::BATCH_RUNS]))
+    for rows, owners in zip(np.split(order, splits), np.split(owner, splits), strict=True):
+        yield rows, owners - owners[:1]
 
 
 def _label(framed: np.ndarray, start: np.ndarray) -> np.ndarray:

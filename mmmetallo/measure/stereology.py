@@ -21,15 +21,20 @@ def ratio(numerator: float, denominator: float) -> float:
 
 
 def count_interceptions(mask: np.ndarray, valid: np.ndarray | None = None) -> tuple[float, float]:
-    """The chords of a boolean mask along all rows, and along all columns.
+    """The chords of a boolean mask, or of an id image's objects, along all rows and all columns.
 
-    Each is half the boundaries crossed, so that a chord cut by the border counts half.
+    Each end of a chord counts half, so that a chord cut by the border counts half.
     """
-    in_rows, in_columns = mask[:, 1:] != mask[:, :-1], mask[1:] != mask[:-1]
-    if valid is not None:
-        in_rows &= valid[:, 1:] & valid[:, :-1]
-        in_columns &= valid[1:] & valid[:-1]
-    return np.count_nonzero(in_rows) / 2, np.count_nonzero(in_columns) / 2
+
+    def chords(one: tuple[slice, ...], other: tuple[slice, ...]) -> float:
+        crossed = mask[one] != mask[other]
+        if valid is not None:
+            crossed &= valid[one] & valid[other]
+        if mask.dtype == bool:
+            return np.count_nonzero(crossed) / 2
+        return (np.count_nonzero(mask[one][crossed]) + np.count_nonzero(mask[other][crossed])) / 2
+
+    return chords(np.s_[:, 1:], np.s_[:, :-1]), chords(np.s_[1:, :], np.s_[:-1, :])
 
 
 def mean_chord(area_fraction: float, interceptions: float) -> float:

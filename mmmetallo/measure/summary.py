@@ -7,12 +7,16 @@ import numpy as np
 
 from mmmetallo.measure import stereology
 from mmmetallo.measure.confidence import confidence_interval
+from mmmetallo.measure.grains import grain_sizes
 from mmmetallo.measure.stereology import ratio
 from mmmetallo.measure.tally import SHAPES, ParticleTally, Tally
 
 Figures = dict[str, Any]  # a name ends in its unit; a figure that the fields cannot give is NaN
 AnyTally = TypeVar("AnyTally", bound=Tally)
 
+PERCENTS = (10, 50, 90)
+# D90 over D10, by area. An even structure gives about 3, and two sizes that are 4 G apart over 6.
+DUPLEX_SPREAD, FEWEST_FOR_DUPLEX = 5.5, 30
 # For each unit of length, the names of a thousand of it and of that length squared.
 THOUSANDS = {"um": ("mm", "mm2"), "px": ("kpx", "mpx")}
 
@@ -29,9 +33,9 @@ def summarise_objects(fields: Sequence[Tally], share_name: str) -> Figures:
     """Amount, number and size. Where only some fields have a scale, sizes come from those."""
     unit, scaled = common_unit(fields)
     share = confidence_interval([ratio(field.covered_px, field.field_px) for field in fields])
-    density = confidence_interval([_per_million(field, field.field_px) for field in scaled])
+    density = confidence_interval([1e6 * ratio(f.count_shares, _area(f)) for f in scaled])
     sizes, weights = pooled_sizes(scaled)
-    percentiles = weighted_percentiles(sizes, weights, [10, 50, 90])
+    percentiles = weighted_percentiles(sizes, weights, PERCENTS)
     return {
         share_name: share.mean,
         "count": sum(field.count for field in fields),
@@ -40,12 +44,12 @@ def summarise_objects(fields: Sequence[Tally], share_name: str) -> Figures:
         f"{share_name}_ci95": share.half_width,
         "relative_accuracy_percent": share.relative_accuracy,
         "fields_needed": share.fields_needed,
-        f"measured_area_{THOUSANDS[unit][1]}": sum(_area(f, f.field_px) for f in scaled) / 1e6,
+        f"measured_area_{THOUSANDS[unit][1]}": sum(_area(f) for f in scaled) / 1e6,
         f"density_per_{THOUSANDS[unit][1]}": density.mean,
         f"density_per_{THOUSANDS[unit][1]}_ci95": density.half_width,
         "size_count": len(sizes),
         "heaviest_share": ratio(float(weights.max(initial=0)), float(weights.sum())),
-        **{f"d{p}_{unit}": size for p, size in zip((10, 50, 90), percentiles, strict=True)},
+        **{f"d{p}_{unit}": size for p, size in zip(PERCENTS, percentiles, strict=True)},
     }
 
 
@@ -56,16 +60,28 @@ def summarise_particles(fields: Sequence[ParticleTally], asked: Asked) -> Figure
     figures["heaviest_share"] = float(np.fmax(figures["heaviest_share"], in_shapes))
     figures |= _spacings(scaled, unit, asked.rolling_direction)
     if asked.grain_size:
-        figures |= planimetric_grain_size(fields) | _intercept_grain_size(fields)
+        figures |= summarise_grains(fields)
     if asked.nodularity:
         figures["nodularity"] = ratio(*np.sum([f.nodule_areas for f in fields], axis=0).tolist())
     return figures
 
 
-def planimetric_grain_size(fields: Sequence[Tally]) -> Figures:
-    """Average over the fields first, then convert. Another phase's area holds no grains."""
-    densities = [_per_million(field, field.covered_px) for field in fields if field.pixel_size]
-    return {"grain_size_planimetric": stereology.planimetric_grain_size(known_mean(densities))}
+def summarise_grains(fields: Sequence[Tally]) -> Figures:
+    """The structure is duplex where coarse and fine grains both hold a good part of the area."""
+    sizes, weights = pooled_sizes(common_unit(fields)[1])
+    fine, coarse = weighted_percentiles(sizes, weights * sizes**2, [10, 90])
+    figures = grain_sizes(
+        [(field.grains, field.pixel_size) for field in fields if field.pixel_size]
+    )
+    return figures | {"duplex": len(sizes) >= FEWEST_FOR_DUPLEX and coarse > DUPLEX_SPREAD * fine}
+
+
+def volume_percentiles(fields: Sequence[Tally]) -> Figures:
+    """Of loose particles, each taken as a sphere. They mean nothing for a section."""
+    unit, scaled = common_unit(fields)
+    sizes, weights = pooled_sizes(scaled)
+    percentiles = weighted_percentiles(sizes, weights * sizes**3, PERCENTS)
+    return {f"d{p}_volume_{unit}": size for p, size in zip(PERCENTS, percentiles, strict=True)}
 
 
 def known_mean(values: Sequence[float] | np.ndarray) -> float:
@@ -102,13 +118,8 @@ def weighted_percentiles(
     return np.interp(np.divide(percents, 100), positions, values[order]).tolist()
 
 
-def _area(field: Tally, pixels: int) -> float:
-    return pixels * (field.pixel_size or 1) ** 2
-
-
-def _per_million(field: Tally, pixels: int) -> float:
-    """Objects a square millimetre, or a megapixel, of that many pixels."""
-    return 1e6 * ratio(field.count_shares, _area(field, pixels))
+def _area(field: Tally) -> float:
+    return field.field_px * (field.pixel_size or 1) ** 2
 
 
 def _interceptions(fields: Sequence[ParticleTally]) -> list[float]:
@@ -148,8 +159,3 @@ def _spacings(fields: Sequence[ParticleTally], unit: str, rolling: str | None) -
             f"band_free_path_{unit}": bands.free_path,
         }
     return figures
-
-
-def _intercept_grain_size(fields: Sequence[ParticleTally]) -> Figures:
-    chords = [_spacings([f], "um", None)["mean_chord_um"] for f in fields if f.pixel_size]
-    return {"grain_size_intercept": stereology.intercept_grain_size(known_mean(chords))}

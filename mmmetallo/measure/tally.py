@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mmmetallo.measure.grains import Grains, count_grains
 from mmmetallo.measure.particles import Table
 from mmmetallo.measure.stereology import nodule_areas
 
 SHAPES = ("circularity", "roundness", "aspect_ratio", "solidity")
 ROUNDNESS_EDGES = np.linspace(0, 1, 21)
+ASPECT_EDGES = np.linspace(1, 5, 21)  # longer objects go into the last bin
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class Tally:
     count_shares: float
     sizes_px: np.ndarray  # of the objects clear of the border, as are the weights
     weights: np.ndarray
+    grains: Grains  # the objects, if each is taken as one grain
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,7 @@ class ParticleTally(Tally):
     heaviest_shape: float  # the largest single weight
     shape_sums: np.ndarray  # weighted, in the order of SHAPES
     roundness_histogram: np.ndarray
+    aspect_histogram: np.ndarray
     nodule_areas: np.ndarray
 
 
@@ -48,23 +52,27 @@ def tally_particles(
     )
     scale = pixel_size or np.nan  # with no scale, no particle is known to be large enough
     histogram, _ = np.histogram(particles["roundness"], ROUNDNESS_EDGES, weights=weights)
+    aspects = particles["aspect_ratio"].clip(ASPECT_EDGES[0], ASPECT_EDGES[-1])
     return ParticleTally(
         pixel_size,
         field_px,
         int(particles["area_px"].sum()),
         *_counts(particles, "diameter_px"),
+        grains=count_grains(particles, particles["area_px"], chords),
         chords=chords,
         shape_count=int(np.count_nonzero(weights)),
         shape_weight=float(weights.sum()),
         heaviest_shape=float(weights.max(initial=0)),
         shape_sums=np.array([(particles[name] * weights).sum() for name in SHAPES]),
         roundness_histogram=histogram,
+        aspect_histogram=np.histogram(aspects, ASPECT_EDGES, weights=weights)[0],
         nodule_areas=nodule_areas(area * scale**2, feret * scale, roundness),
     )
 
 
 def tally_boxes(boxes: Table, field_px: int, covered_px: int, pixel_size: float | None) -> Tally:
-    return Tally(pixel_size, field_px, covered_px, *_counts(boxes, "box_size_px"))
+    grains = count_grains(boxes, boxes["box_area_px"])._replace(area_px=covered_px)
+    return Tally(pixel_size, field_px, covered_px, *_counts(boxes, "box_size_px"), grains)
 
 
 def shape_weights(particles: Table) -> np.ndarray:

@@ -2,10 +2,11 @@
 
 from mmmetallo.tasks.boxes import Boxes
 from mmmetallo.tasks.card import ModelCard
+from mmmetallo.tasks.instances import Instances
 from mmmetallo.tasks.masks import Masks
 from mmmetallo.tasks.result import Result
 
-TASKS: dict[str, type[Result]] = {each.task: each for each in (Masks, Boxes)}
+TASKS: dict[str, type[Result]] = {each.task: each for each in (Masks, Instances, Boxes)}
 
 
 def task_for(kind: str) -> type[Result]:

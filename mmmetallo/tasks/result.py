@@ -54,6 +54,7 @@ class Result(ABC):
 
     task: ClassVar[str]  # in model cards and summary.json
     kind: ClassVar[str]  # of the labels that suit it
+    marks: ClassVar[str | None]  # what a declaration calls such labels
     has_outlines: ClassVar[bool]  # and so shapes, chords, banding and nodularity
     share: ClassVar[str]  # the name of the figure for how much of a field is covered
     size_column: ClassVar[str]  # in pixels: what --min-size is compared with
@@ -78,12 +79,21 @@ class Result(ABC):
     @abstractmethod
     def of_labels(cls, sample: Sample) -> "Result": ...
 
+    @staticmethod
+    def are_grains(name: str) -> bool:
+        """Whether a class of this name gets its grain size without being asked."""
+        return False
+
     @abstractmethod
     def within(self, valid: np.ndarray) -> "Result":
         """Without what lies outside the valid area."""
 
     @abstractmethod
     def measure(self, index: int, size: tuple[int, ...], valid: np.ndarray | None) -> Measured: ...
+
+    def measure_grains(self, index: int, valid: np.ndarray | None, least_px: float | None) -> dict:
+        """Further totals, where a class's grains are not its objects as they are."""
+        return {}
 
     @staticmethod
     @abstractmethod

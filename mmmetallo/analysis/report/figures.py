@@ -36,6 +36,7 @@ QUANTITIES = {
     "size_count": Quantity("Measured for size", decimals=0),
     **_lengths(d10="D10", d50="D50", d90="D90"),
     "heaviest_share": Quantity("Weight of the heaviest object", "%", 100, 0),
+    **_lengths(d10_volume="D10 by volume", d50_volume="D50 by volume", d90_volume="D90 by volume"),
     "shape_count": Quantity("Measured for shape", decimals=0),
     "circularity": Quantity("Circularity (RoC)", decimals=2),
     "roundness": Quantity("Roundness", decimals=2),
@@ -52,10 +53,9 @@ QUANTITIES = {
     "nodularity": Quantity("Nodularity", "%", 100, 1),
 }
 # These are there only if the user asked for them, so they belong among the headline figures.
+GRAIN_SIZES = ("grain_size_planimetric", "grain_size_intercept")
 ASKED_FOR = (
     "nodularity",
-    "grain_size_planimetric",
-    "grain_size_intercept",
     "degree_of_orientation",
 )
 UNKNOWN = "\N{EN DASH}"
@@ -64,7 +64,7 @@ UNKNOWN = "\N{EN DASH}"
 class Figure(NamedTuple):
     label: str
     value: str
-    interval: str  # "± 1.3", or empty
+    interval: str  # "± 1.3", "(6.1 to 6.8)" or empty
     unit: str
 
     def __str__(self) -> str:
@@ -82,6 +82,9 @@ def figure(row: Row, key: str) -> Figure:
         if half_width:
             decimals = min(max(decimals, _decimals(half_width, 1)), decimals + 2)
     interval = f"± {_rounded(half_width, decimals)}" if half_width else ""
+    if row.get(f"{key}_low") is not None:
+        low, high = (_rounded(row[f"{key}_{end}"], decimals) for end in ("low", "high"))
+        interval = f"({low} to {high})"
     return Figure(label, _rounded(value, decimals), interval, unit)
 
 
@@ -90,8 +93,13 @@ def density_key(row: Row) -> str:
 
 
 def headline_keys(row: Row, share: str) -> list[str]:
-    usual = (share, "count", f"d50_{row['unit']}", "circularity", "roundness")
-    return [key for key in (*usual, *ASKED_FOR) if key in row]
+    """Each kind of job leads with its own figure."""
+    size, by_volume = f"d50_{row['unit']}", f"d50_volume_{row['unit']}"
+    if "duplex" in row:
+        keys = [*GRAIN_SIZES, share, "count", size, "aspect_ratio"]
+    else:
+        keys = [share, "count", size, by_volume, "circularity", "roundness"]
+    return [key for key in (*keys, *ASKED_FOR) if key in row]
 
 
 def is_withheld(result: Row) -> bool:

@@ -68,6 +68,7 @@ def write_page(
         classes=classes,
         doubted=figures.unfamiliar_left_out(fields),
         partial_shares=list(filter(None, map(figures.left_out_share, fields))),
+        by_volume=any(f"d50_volume_{each['unit']}" in each for each in summary["results"]),
         min_area=MIN_AREA_PX,
         specimens=list(dict.fromkeys(field["specimen"] for field in fields)),
         scales=_scales(fields),
@@ -97,19 +98,25 @@ def _class_section(
     reach = max(100 * ((result[key] or 0) + (result[f"{key}_ci95"] or 0)) for result in results)
     highest = max(max(own, default=0) for own in percents.values())
     top, ticks = plots.linear_axis(max(highest, min(reach, 2 * highest, 100)))
-    groups = []
+    groups, are_grains = [], "duplex" in results[0]
     for unit in ("um", "px"):
         alike = [result for result in results if result["unit"] == unit and result["fields"]]
         parts = math.ceil(len(alike) / SIDE_BY_SIDE)
         for part in range(parts):
             group = alike[len(alike) * part // parts : len(alike) * (part + 1) // parts]
             fields = [tallies[result["specimen"], name] for result in group]
-            sizes = plots.size_histogram(fields)
-            roundness = plots.roundness_histogram(fields) if task.has_outlines else None
-            groups.append({"results": group, "sizes": sizes, "roundness": roundness})
+            shapes = plots.aspect_histogram if are_grains else plots.roundness_histogram
+            groups.append(
+                {
+                    "results": group,
+                    "sizes": plots.size_histogram(fields),
+                    "shapes": shapes(fields) if task.has_outlines else None,
+                }
+            )
     return {
         "name": name,
         "colour": colour,
+        "are_grains": are_grains,
         "results": results,
         "rows": [row for row in field_rows if row["class"] == name],
         "axis": {"top": top, "ticks": ticks, "percents": percents},

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mmmetallo.measure.summary import common_unit, pooled_sizes
-from mmmetallo.measure.tally import ROUNDNESS_EDGES, Tally
+from mmmetallo.measure.tally import ASPECT_EDGES, Tally
 
 Ticks = list[tuple[float, str]]
 
@@ -39,9 +39,15 @@ def size_histogram(specimens: Sequence[Sequence[Tally]]) -> Histogram | None:
 
 
 def roundness_histogram(specimens: Sequence[Sequence[Any]]) -> Histogram | None:
-    empty = np.zeros(len(ROUNDNESS_EDGES) - 1)
-    counts = [sum((field.roundness_histogram for field in fields), empty) for fields in specimens]
+    counts = [np.sum([f.roundness_histogram for f in fields], axis=0) for fields in specimens]
     return _histogram(counts, linear_axis(1)[1]) if np.any(counts) else None
+
+
+def aspect_histogram(specimens: Sequence[Sequence[Any]]) -> Histogram | None:
+    counts = [np.sum([f.aspect_histogram for f in fields], axis=0) for fields in specimens]
+    low, high = int(ASPECT_EDGES[0]), int(ASPECT_EDGES[-1])
+    ticks = [((mark - low) / (high - low), str(mark)) for mark in range(low, high + 1)]
+    return _histogram(counts, ticks) if np.any(counts) else None
 
 
 def linear_axis(largest: float) -> tuple[float, Ticks]:

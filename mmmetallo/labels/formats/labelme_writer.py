@@ -12,7 +12,8 @@ from mmmetallo.files import write_text
 from mmmetallo.imaging.draw import IGNORED
 from mmmetallo.labels.masks import mask_indices
 from mmmetallo.labels.names import BACKGROUND, IGNORE
-from mmmetallo.labels.outlines import trace_outlines
+from mmmetallo.labels.objects import id_boxes
+from mmmetallo.labels.outlines import Outline, trace_outlines
 
 _LABELME_VERSION = "5.5.0"  # whose format this is
 
@@ -37,7 +38,7 @@ def rectangles(boxes: np.ndarray, names: Iterable[str]) -> list[dict]:
     return [_shape(name, points, "rectangle") for name, points in zip(names, corners, strict=True)]
 
 
-def polygons(mask: np.ndarray, classes: Sequence[str]) -> Iterator[dict]:
+def polygons(mask: np.ndarray, classes: Sequence[str], first_group: int = 1) -> Iterator[dict]:
     """Shapes that read back to the same pixels. `classes` is without the background.
 
     The largest come first, so that what lies within a region is drawn, and can be picked, above it.
@@ -48,11 +49,25 @@ def polygons(mask: np.ndarray, classes: Sequence[str]) -> Iterator[dict]:
         for outline in trace_outlines(mask == index)
     ]
     outlines.sort(key=lambda entry: -cv2.contourArea(entry[1].points.astype(np.float32)))
-    for number, (name, outline) in enumerate(outlines, 1):
-        group = number if outline.holes else None
-        yield _shape(name, outline.points.tolist(), "polygon", group)
+    for number, (name, outline) in enumerate(outlines, first_group):
+        yield from _group(name, [outline], number)
+
+
+def object_polygons(ids: np.ndarray, names: Sequence[str]) -> Iterator[dict]:
+    """An object's pieces and holes have its id as their group, and so read back as one."""
+    for number, (left, top, right, bottom) in enumerate(id_boxes(ids).tolist(), 1):
+        outlines = trace_outlines(ids[top:bottom, left:right] == number)
+        yield from _group(names[number - 1], outlines, number, origin=(left, top))
+
+
+def _group(
+    name: str, outlines: list[Outline], number: int, origin: tuple[int, int] = (0, 0)
+) -> Iterator[dict]:
+    group = number if len(outlines) > 1 or outlines[0].holes else None
+    for outline in outlines:
+        yield _shape(name, (outline.points + origin).tolist(), "polygon", group)
         for hole in outline.holes:
-            yield _shape(BACKGROUND, hole.tolist(), "polygon", group)
+            yield _shape(BACKGROUND, (hole + origin).tolist(), "polygon", group)
 
 
 def _shape(name: str, points: list, kind: str, group: int | None = None) -> dict:

@@ -12,7 +12,7 @@ from mmmetallo.imaging.tiling import plan_tiles, rescale
 from mmmetallo.labels import Sample
 from mmmetallo.labels.formats.labelme_writer import rectangles
 from mmmetallo.measure.boxes import covered_pixels, measure_boxes
-from mmmetallo.measure.summary import Asked, Figures, planimetric_grain_size, summarise_objects
+from mmmetallo.measure.summary import Asked, Figures, summarise_grains, summarise_objects
 from mmmetallo.measure.tally import Tally, tally_boxes
 from mmmetallo.tasks.boxes.scores import BoxMatches, match_boxes, score_boxes
 from mmmetallo.tasks.boxes.stitching import stitch_boxes, tile_boxes
@@ -26,6 +26,7 @@ _NONE = Found(np.zeros((0, 4)), np.zeros(0, int), np.zeros(0, np.float32))
 @dataclass(frozen=True)
 class Boxes(Result):
     task, kind, share, has_outlines = "detection", "boxes", "box_coverage", False
+    marks = None
     size_column = "box_size_px"
     wording = Wording(
         noun="box",
@@ -92,7 +93,7 @@ class Boxes(Result):
     @staticmethod
     def summarise(fields: Sequence[Tally], asked: Asked) -> Figures:
         figures = summarise_objects(fields, Boxes.share)
-        return figures | planimetric_grain_size(fields) if asked.grain_size else figures
+        return figures | summarise_grains(fields) if asked.grain_size else figures
 
     def draw(self, image: np.ndarray, zoom: float = 1) -> np.ndarray:
         return draw_boxes(image, self.boxes * zoom, self.box_classes)

@@ -12,10 +12,13 @@ from mmmetallo.imaging.tiling import rescale
 from mmmetallo.labels import Sample
 from mmmetallo.labels.formats.labelme_writer import polygons
 from mmmetallo.measure import measure_particles
+from mmmetallo.measure.grains import Grains, count_grains
+from mmmetallo.measure.particles import measure_objects, with_least_size
 from mmmetallo.measure.stereology import count_interceptions
 from mmmetallo.measure.summary import summarise_particles
 from mmmetallo.measure.tally import ParticleTally, tally_particles
 from mmmetallo.tasks.card import ModelCard
+from mmmetallo.tasks.masks.grains import grow_over_lines
 from mmmetallo.tasks.masks.scores import confusion_matrix, score_masks
 from mmmetallo.tasks.masks.specks import remove_specks
 from mmmetallo.tasks.masks.stitching import stitch_mask, tile_logits
@@ -25,7 +28,7 @@ from mmmetallo.tasks.result import Measured, Network, Result, Wording
 @dataclass(frozen=True)
 class Masks(Result):
     task, kind, share, has_outlines = "segmentation", "masks", "area_fraction", True
-    size_column = "diameter_px"
+    marks, size_column = "classes", "diameter_px"
     wording = Wording(
         noun="particle",
         definition="A particle is a region of one class whose pixels meet at sides or corners.",
@@ -60,9 +63,18 @@ class Masks(Result):
         chords = count_interceptions(own, valid)
         return Measured(measure_particles(own, valid=valid), {"chords": chords})
 
+    def measure_grains(self, index: int, valid: np.ndarray | None, least_px: float | None) -> dict:
+        is_matrix = self.mask == 0 if valid is None else (self.mask == 0) & valid
+        ids = grow_over_lines(self.mask == index + 1, is_matrix)
+        table = with_least_size(measure_objects(ids, valid), self.size_column, least_px)
+        grains = count_grains(table, table["area_px"], count_interceptions(ids, valid))
+        return {"grains": grains._replace(are_numbered=False)}
+
     @staticmethod
     def tally(measured: Measured, field_px: int, pixel_size: float | None) -> ParticleTally:
-        return tally_particles(measured.objects, field_px, measured.totals["chords"], pixel_size)
+        objects, totals = measured
+        tally = tally_particles(objects, field_px, totals["chords"], pixel_size)
+        return replace(tally, grains=Grains(*totals["grains"])) if "grains" in totals else tally
 
     summarise = staticmethod(summarise_particles)
 
