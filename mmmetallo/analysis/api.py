@@ -32,6 +32,7 @@ def analyze(
     *,
     model: str | Path = "carbides",
     particles: Particles = "auto",
+    threshold: float | None = None,
     **settings: Any,
 ) -> Results:
     """Do what `mmmetallo analyze` does, and return its tables. With no `out`, no file is kept.
@@ -46,7 +47,7 @@ def analyze(
         outcome = run_analysis(
             [Path(path) for path in inputs],
             Path(scratch if out is None else out),
-            ModelSource(model, particles),
+            ModelSource(model, particles, threshold),
             Settings(**settings),
             collect=objects.append,
         )

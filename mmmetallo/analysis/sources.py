@@ -8,6 +8,7 @@ from mmmetallo.errors import InputError
 from mmmetallo.imaging import Field, Picture
 from mmmetallo.inference import load_model
 from mmmetallo.inference.model import Particles
+from mmmetallo.inference.threshold import ThresholdModel
 from mmmetallo.tasks import TASKS, Result
 
 
@@ -29,10 +30,16 @@ class Source(Protocol):
 class ModelSource:
     writes_labels = True
 
-    def __init__(self, model: str | Path, particles: Particles) -> None:
+    def __init__(
+        self, model: str | Path, particles: Particles, threshold: float | None = None
+    ) -> None:
         if particles not in ("auto", "bright", "dark"):
             raise InputError(f"--particles is auto, bright or dark, not {particles!r}.")
         self.model, self.particles = load_model(model), particles
+        if threshold is not None:
+            if not isinstance(self.model, ThresholdModel):
+                raise InputError(f"{model} takes no --threshold. Add --model threshold.")
+            self.model = ThresholdModel(threshold)
         self.warnings: list[str] = []
 
     def prepare(self, fields: Sequence[Field]) -> dict[str, Any]:

@@ -19,10 +19,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="auto",
         help="whether they are brighter or darker than the matrix (default: judge each image)",
     )
+    parser.add_argument(
+        "--threshold",
+        type=float,
+        metavar="LEVEL",
+        help="for --model threshold: the grey level, 0 to 255 (default: found for each image)",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
     from mmmetallo.analysis.sources import ModelSource
 
-    source = ModelSource(args.model, args.particles)
+    source = ModelSource(args.model, args.particles, args.threshold)
     return _measuring.run(args.inputs, args.out, source, _measuring.settings_of(args))

@@ -15,6 +15,7 @@ _FEWEST_ROWS = 8
 _SAME_GREY = 12  # allows for JPEG ringing
 _INK_CONTRAST = 90
 _FEWEST_LETTERS = 3
+_SOLID = 0.68  # of its box, that a small disc or a square fills, and most letters do not
 
 
 def data_bar_rows(path: Path | None, image: np.ndarray, field: int = 0) -> int:
@@ -80,11 +81,13 @@ def _holds_text(bar: np.ndarray, paper: int) -> bool:
     if np.mean(difference <= 2) < 0.4:  # resin or a smooth phase has noise, a drawn bar has none
         return False
     stats = cv2.connectedComponentsWithStats((difference > _INK_CONTRAST).view(np.uint8))[2]
-    left, top, width, height, _ = stats[1:].T
+    left, top, width, height, area = stats[1:].T
     is_letter = (height >= 5) & (top > 0) & (height < len(bar)) & (width <= 4 * height)
     lines, counts = np.unique(np.c_[top, height][is_letter], axis=0, return_counts=True)
     for line_top, line_height in lines[counts >= 2]:
         on_line = is_letter & (np.abs(top + height - line_top - line_height) <= line_height // 2)
+        if (area >= _SOLID * width * height)[on_line].all():
+            continue
         order = np.argsort(left[on_line])
         gaps = left[on_line][order][1:] - (left + width)[on_line][order][:-1]
         if np.count_nonzero(gaps <= line_height) >= _FEWEST_LETTERS - 1:

@@ -95,3 +95,16 @@ def test_a_figure_that_rests_on_one_object_says_so(tmp_path):
     heavy, light = 200**2 / (7 * 53), 200**2 / 187**2
     assert summary["results"][0]["heaviest_share"] == pytest.approx(heavy / (heavy + 9 * light))
     assert "One object alone" in summary["warnings"][0]
+
+
+def test_the_users_threshold_applies_and_is_reported(tmp_path):
+    image = np.full((50, 100), 20, np.uint8)
+    image[10:20, 10:20], image[10:20, 50:60] = 100, 200
+    write_image(tmp_path / "a.png", image)
+    for level, count in ((50, 2), (150, 1)):
+        assert (
+            analyze(tmp_path / "a.png", tmp_path / "out", threshold=level).fields["count"] == count
+        )
+    assert "grey level 150" in (tmp_path / "out/report.html").read_text("utf-8")
+    with pytest.raises(InputError, match="Add --model threshold"):
+        mmmetallo.analyze(tmp_path / "a.png", threshold=50)

@@ -67,3 +67,10 @@ def test_no_false_alarm_on_real_micrographs_or_their_masks(real_data):
     paths = find_images(real_data / folder for folder in folders)
     assert len(paths) > 300
     assert [path for path in paths if data_bar_rows(None, read_image(path))] == []
+
+
+def test_a_row_of_squares_is_no_text():
+    frame = np.full((150, 200), 40, np.uint8)
+    frame[60:115] = 200
+    frame[125:137, np.arange(200) % 20 > 8] = 200
+    assert data_bar_rows(None, frame) == 0
