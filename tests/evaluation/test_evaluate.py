@@ -2,16 +2,21 @@ import json
 import os
 import shutil
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from PIL import Image
 
+from mmmetallo import analyze
 from mmmetallo.cli import main
 from mmmetallo.evaluation import evaluate
+from mmmetallo.evaluation.history import record_training
 from mmmetallo.evaluation.lab_units import compare, lab_figures
+from mmmetallo.imaging import read_image, write_image
 from mmmetallo.labels import read_labelled
+from mmmetallo.labels.formats.labelme_writer import rectangles, write_labelme
 from mmmetallo.ready import READY
 from mmmetallo.tasks import Boxes, ModelCard
 from mmmetallo.tasks.boxes.voting import Found
@@ -77,6 +82,28 @@ def test_weak_boxes_count_in_ap_but_not_in_lab_units(generated, monkeypatch):
     count = scores["classes"]["ferrite"]["lab_units"]["count"]
     assert scores["mAP"] == 1
     assert count["predicted"] == count["true"] - 1
+
+
+def test_evaluate_counts_the_boxes_that_analyze_reports(tmp_path):
+    lab = Path(__file__).parents[1] / "stored/0.1.0-detector"
+    images = [read_image(path) for path in sorted(lab.glob("data/train/*.png"))]
+    mosaic = np.block([images[:6], images[6:12]] * 3)  # larger than a tile
+    write_image(tmp_path / "a.png", mosaic)
+    shapes = rectangles(np.array([[9, 9, 40, 40]]), ["ferrite"])
+    write_labelme(tmp_path / "a.json", tmp_path / "a.png", mosaic.shape, shapes)
+    classes = evaluate(lab / "run", tmp_path)["classes"].values()
+    counts = analyze(tmp_path, model=lab / "run").fields["count"].tolist()
+    assert [own["lab_units"]["count"]["predicted"] for own in classes] == counts
+    assert sum(counts) > 100
+
+
+def test_a_copy_of_a_training_image_in_another_format_is_known(tmp_path):
+    for folder, suffix in (("trained", "tif"), ("scored", "png")):
+        write_image(tmp_path / folder / f"a.{suffix}", discs(30) * np.uint8(200))
+        write_image(tmp_path / folder / "a_mask.png", discs(30).view(np.uint8))
+    record_training(tmp_path, read_labelled(tmp_path / "trained").samples)
+    shutil.copy(READY["carbides"].file, tmp_path / "model.onnx")
+    assert "flatter" in evaluate(tmp_path, tmp_path / "scored")["notes"][0]
 
 
 def test_border_boxes_count_but_have_no_size():

@@ -43,14 +43,15 @@ def test_objects_larger_than_a_tile_are_whole_and_parallel_bands_stay_apart():
     assert detect(objects, (800, 800)) == sorted(objects)
 
 
-def test_a_band_found_in_overlapping_pieces_is_one_band():
+@pytest.mark.parametrize("tile_size", [256, 1024])
+def test_a_band_found_in_overlapping_pieces_is_one_band(tile_size):
     def short_sighted(tile, held=None):
         starts = np.arange(0, tile.shape[1] - 50, 100)
         boxes = np.array([[x, 20, x + 130, 40] for x in starts], float)
         return {"scores": np.tile(np.float32([0, 0.8]), (len(boxes), 1)), "boxes": boxes}
 
     band = [(0, 20, 896, 40, 1)]
-    assert detect(band, (64, 896), short_sighted) == band
+    assert detect(band, (64, 896), short_sighted, tile_size=tile_size) == band
     assert detect([], (64, 896), short_sighted) == []  # a blank image holds nothing
 
 
