@@ -40,7 +40,7 @@ def evaluate(
     card = loaded.card
     ready = READY.get(model) if isinstance(model, str) else None
     run = None if ready else Path(model) if Path(model).is_dir() else Path(model).parent
-    meanings = run / DECLARATION_NAME if run and is_run(run) else None
+    meanings = next(run.glob(DECLARATION_NAME), None) if run and is_run(run) else None
     labelled = read_labelled(data, declaration, fallback=meanings)
     labelled.raise_if_fatal()
     if ready and ready.any_class:

@@ -52,6 +52,7 @@ def test_a_band_found_in_overlapping_pieces_is_one_band(tile_size):
 
     band = [(0, 20, 896, 40, 1)]
     assert detect(band, (64, 896), short_sighted, tile_size=tile_size) == band
+    assert len(detect(band, (64, 896), short_sighted, tile_size=2048)) == 9  # it knows such lengths
     assert detect([], (64, 896), short_sighted) == []  # a blank image holds nothing
 
 

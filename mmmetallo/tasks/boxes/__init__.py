@@ -56,7 +56,7 @@ class Boxes(Result):
             sure[tile], weak[tile] = found.select(is_sure), found.select(~is_sure)
 
         def stitched(by_tile: dict) -> Found:
-            found = stitch_boxes(tiles, by_tile)
+            found = stitch_boxes(tiles, by_tile, card.tile_size / 2)  # the side that it trained on
             full, shrunk = np.tile(image.shape[1::-1], 2), np.tile(seen.shape[1::-1], 2)
             return found._replace(boxes=found.boxes * full / shrunk)
 

@@ -30,10 +30,17 @@ def tile_boxes(tile: Tile, scores: np.ndarray, boxes: np.ndarray, card: ModelCar
     return best.select(counted)
 
 
-def stitch_boxes(tiles: list[list[Tile]], by_tile: dict[Tile, Found]) -> Found:
-    """One box an object, best first, however many tiles it lies in."""
+def stitch_boxes(tiles: list[list[Tile]], by_tile: dict[Tile, Found], longest: float) -> Found:
+    """One box an object, best first, however many tiles it lies in.
+
+    A detector covers a band longer than the `longest` that it has learnt with a chain of boxes.
+    A shorter chain is of objects that it has told apart.
+    """
     found = _join_tiles(tiles, by_tile) if len(by_tile) > 1 else by_tile[tiles[0][0]]
-    found = _join(found, np.concatenate([_band_pieces(found, axis) for axis in (0, 1)]))
+    links = np.concatenate([_band_pieces(found, axis) for axis in (0, 1)])
+    chains, chain_of = _join(found, links)
+    is_long = (chains.boxes[:, 2:] - chains.boxes[:, :2]).max(axis=1) > longest
+    found = _join(found, links[is_long[chain_of[links[:, 0]]]])[0]
     return found.select(np.argsort(-found.scores, kind="stable"))
 
 
@@ -62,7 +69,7 @@ def _join_tiles(tiles: list[list[Tile]], by_tile: dict[Tile, Found]) -> Found:
             counted[pairs] = True
             links.append(pairs)
     renumbered = np.cumsum(counted) - 1
-    return _join(found.select(counted), renumbered[np.concatenate(links)])
+    return _join(found.select(counted), renumbered[np.concatenate(links)])[0]
 
 
 def _match(one: Found, other: Found, shared: tuple[int, ...]) -> np.ndarray:
@@ -81,10 +88,7 @@ def _match(one: Found, other: Found, shared: tuple[int, ...]) -> np.ndarray:
 
 
 def _band_pieces(found: Found, axis: int) -> np.ndarray:
-    """(K, 2) indices of slender boxes that overlap end to end along `axis`.
-
-    A detector covers a band longer than any it was trained on with a chain of such boxes.
-    """
+    """(K, 2) indices of slender boxes that overlap end to end along `axis`."""
     start, end = found.boxes[:, axis], found.boxes[:, axis + 2]
     low, high = found.boxes[:, 1 - axis], found.boxes[:, 3 - axis]
     is_band = end - start >= BAND_ASPECT * (high - low)
@@ -103,10 +107,10 @@ def _band_pieces(found: Found, axis: int) -> np.ndarray:
     return np.concatenate(pairs)
 
 
-def _join(found: Found, links: np.ndarray) -> Found:
-    """Replace each group of linked boxes by the box around them, with their best score."""
+def _join(found: Found, links: np.ndarray) -> tuple[Found, np.ndarray]:
+    """The box around each group of linked boxes, with their best score, and each box's group."""
     if not len(links):
-        return found
+        return found, np.arange(len(found.boxes))
     from scipy.sparse import coo_matrix
     from scipy.sparse.csgraph import connected_components
 
@@ -116,7 +120,7 @@ def _join(found: Found, links: np.ndarray) -> Found:
     np.minimum.at(joined.boxes[:, :2], groups, found.boxes[:, :2])
     np.maximum.at(joined.boxes[:, 2:], groups, found.boxes[:, 2:])
     np.maximum.at(joined.scores, groups, found.scores)
-    return joined
+    return joined, groups
 
 
 def _clip(boxes: np.ndarray, to: tuple[int, ...] | np.ndarray) -> np.ndarray:
