@@ -24,10 +24,11 @@ from mmmetallo.tasks import Result
 from mmmetallo.trained import open_checkpoint
 from mmmetallo.trained.loading import read_run_config
 from mmmetallo.training.configs import move_data_root
+from mmmetallo.training.curves import draw_curves
 from mmmetallo.training.derive import derive_config
 from mmmetallo.training.folder import CONFIG, SCORES, check_folder
 from mmmetallo.training.loaders import split_to_score
-from mmmetallo.training.pictures import Overlays, draw_curves
+from mmmetallo.training.overlays import Overlays
 from mmmetallo.training.progress_bar import run_quietly, say
 
 IMAGES_TO_REMEMBER = 12  # by which the model tells what is unlike its training data
