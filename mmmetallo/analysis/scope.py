@@ -30,14 +30,13 @@ def settle_scope(
     def is_given(path: Path) -> bool:
         return any(path.is_relative_to(given) for given in inputs)
 
-    related = [
-        receipt
+    root = next(filter(own_root.is_relative_to, _earlier_roots(receipts.values(), by_digest)), None)
+    is_related = root or any(
+        receipt.made_from["sha256"] in by_digest or is_given(Path(receipt.made_from["path"]))
         for receipt in receipts.values()
-        if receipt.made_from["sha256"] in by_digest or is_given(Path(receipt.made_from["path"]))
-    ]
-    if not related:
+    )
+    if not is_related:
         raise InputError(f"{out}: it holds the results of other images. Give --out another folder.")
-    root = next(filter(own_root.is_relative_to, _earlier_roots(related, by_digest)), None)
 
     others = []
     names = {receipt.file_and_page[0] for receipt in receipts.values()}
@@ -58,9 +57,9 @@ def settle_scope(
     return Scope(root if root and others else own_root, others)
 
 
-def _earlier_roots(related: Iterable[Receipt], by_digest: dict[str, Path]) -> Iterable[Path]:
+def _earlier_roots(receipts: Iterable[Receipt], by_digest: dict[str, Path]) -> Iterable[Path]:
     """Where the earlier names began: where that was, or where their images are now."""
-    for receipt in related:
+    for receipt in receipts:
         parts = PurePosixPath(receipt.file_and_page[0]).parts
         for path in (Path(receipt.made_from["path"]), by_digest.get(receipt.made_from["sha256"])):
             if path and path.parts[-len(parts) :] == parts:

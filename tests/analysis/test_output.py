@@ -84,6 +84,12 @@ def test_one_image_is_analysed_again_among_the_earlier_results(images, out, micr
     assert (out / "masks/a.png").is_file()
 
 
+def test_a_new_image_joins_the_earlier_ones_of_its_folder(images, out, micrograph):
+    analyze(images, out)
+    micrograph(images / "sub/c.png", 6)
+    assert analyze(images / "sub/c.png", out).fields["count"].tolist() == [2, 4, 6]
+
+
 def test_results_of_two_methods_are_never_mixed(images, out):
     analyze(images, out)
     before = contents(out)
