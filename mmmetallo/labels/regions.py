@@ -115,13 +115,19 @@ class Runs:
 class Patch:
     """CVAT's run lengths: of outside and inside in turn, along the rows of a box."""
 
-    box: Window
-    lengths: np.ndarray
+    left: int
+    top: int
+    rows: Runs  # with x and y swapped
+
+    @property
+    def box(self) -> Window:
+        y1, x1, y2, x2 = self.rows.box
+        return self.left + x1, self.top + y1, self.left + x2, self.top + y2
 
     def fill(self, window: Window) -> np.ndarray:
-        left, top, right, _ = self.box
-        inside = (np.arange(len(self.lengths)) % 2 == 1).repeat(self.lengths)
-        return _place(inside.reshape(-1, right - left), left, top, window)
+        first, _, last, _ = self.rows.box
+        pixels = self.rows.fill((first, 0, last, self.rows.height)).T
+        return _place(pixels, self.left, self.top + first, window)
 
 
 Region = Polygon | Bitmap | Runs | Patch

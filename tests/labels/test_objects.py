@@ -147,6 +147,17 @@ def test_smoothed_tracings(folder, name):
     assert objects_in(folder).max() == 30
 
 
+def test_a_tracing_that_counts_from_one(folder):
+    write(folder, lines_of(voronoi(), 2).astype(np.uint8) + 1)
+    assert objects_in(folder).max() == 30
+
+
+def test_more_objects_than_eight_bits_can_number(folder):
+    ids = np.arange(300).reshape(15, 20).repeat(10, 0).repeat(10, 1)
+    write(folder, (ids % 255 + 1).astype(np.uint8))
+    assert agreement(objects_in(folder), ids) == 1
+
+
 def test_lines_painted_over_the_micrograph(folder):
     painted = np.dstack([folder.image("images/a.png", SIZE)] * 3)
     painted[lines_of(voronoi(), 2)] = 255, 0, 0

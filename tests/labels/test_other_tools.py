@@ -26,7 +26,7 @@ def test_cvat_shapes(folder):
         '<box label="a" xtl="1.5" ytl="2" xbr="8" ybr="6"/><tag label="sound"/>'
         '<box label="b" xtl="10" ytl="10" xbr="20" ybr="14" rotation="90.00"/>'
         '<ellipse label="c" cx="40" cy="20" rx="10" ry="2" rotation="45"/>'
-        '<mask label="d" rle="0, 3, 2, 1" left="50" top="2" width="3" height="2"/>'
+        '<mask label="d" rle="3, 3, 2, 1" left="50" top="1" width="3" height="3"/>'
         '<polygon label="e" points="0,30;8,30;8,38;0,38" group_id="1"/>'
         '<polygon label="e" points="10,30;12,30;12,32;10,32" group_id="1"/>',
     )
@@ -87,6 +87,12 @@ def test_cvats_voc_export_of_masks(folder, stored):
     assert sorted(labelled.samples[0].read_objects()[1]) == [0, 1, 1]
     folder.declare("classes: [pore, crack]")
     assert (folder.sound().samples[0].read_mask() == folder.stripes(0, 1, 1, 2)).all()
+
+
+def test_a_legend_without_colours_means_vocs_palette(folder):
+    folder.masked("a", BLACK, (0, 128, 0), (0, 0, 128))
+    folder.text("labelmap.txt", "background:::\na:::\nb:::\nc:::\nd:::")
+    assert folder.sound().classes == ("d", "b")
 
 
 def test_roboflow_names_its_mask_values(folder):

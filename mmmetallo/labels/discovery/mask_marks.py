@@ -17,6 +17,7 @@ from mmmetallo.labels.problems import LabelError, Problem
 from mmmetallo.labels.tracings import Network, line_phase, network_of
 
 _SURELY_OBJECTS = 8  # values in one file, each in one piece: nobody labels that many classes so
+_GROUND_SPREAD, _LINE_SPREAD = 16, 48  # levels, by which JPEG and smoothing vary a flat tone
 _MOST_PIXELS = 2**23  # that are looked at in one file
 
 
@@ -82,10 +83,11 @@ def _are_ids(path: Path, looks: list[_Look], declared: Declaration) -> bool:
         return not any(look.is_binary for look in looks)
     if declared.marks or declared.values or any(look.is_layered for look in looks):
         return False
-    count_up = all(look.counts_up and look.whole == look.values for look in looks)
+    are_whole = all(look.whole == look.values for look in looks)
+    count_up = are_whole and all(look.counts_up for look in looks)
     if declared.classes:  # one class, so its masks should hold one value
         return count_up and most > 1
-    are_few = count_up and (most > 2 or (most == 2 and len(looks) >= 5))
+    are_few = (are_whole and most >= 5) or (count_up and most >= (2 if len(looks) >= 5 else 3))
     are_split = most >= _SURELY_OBJECTS and all(look.whole >= look.values / 2 for look in looks)
     if are_few or are_split:
         message = f"its {most} values could be classes, or the numbers of objects"
@@ -155,41 +157,50 @@ def _tracings(declared: Declaration) -> tuple[Declaration, MaskCoding]:
 
 
 def _look_at(mask: StoredMask, ignored: tuple[Value, ...]) -> _Look:
-    rows = slice(max(_MOST_PIXELS // mask.shape[1], 1))
-    counted = [value not in ignored for value in mask.stored]
     background = _background(mask)
-    is_object = [value not in (background, *ignored) for value in mask.stored]
-    ids = mask.positions(is_object)[rows]
+    values = set(mask.stored) - {background, *ignored}
+    counted = [value not in ignored for value in mask.stored]
+    mask = mask.top(_MOST_PIXELS // mask.shape[1] + 1)
+    ids = mask.positions([value in values for value in mask.stored])
     regions = split_regions(ids)
-    id_of_region = np.zeros(regions.max() + 1, np.int32)
-    id_of_region[regions] = ids
-    areas, region_areas = id_areas(ids), id_areas(regions)
-    # Crumbs of an object, as a neighbour's outline cuts off, do not count.
-    is_piece = (region_areas >= 0.1 * areas[id_of_region]) | (region_areas >= 50)
-    pieces = id_areas(id_of_region[is_piece], len(areas))[1:][areas[1:] > 0]
-    whole = int(np.count_nonzero(pieces == 1))
-    if len(region_areas) > 4 * len(areas):  # the rims of blended edges fall into countless crumbs
-        whole = 0
+    pieces = _pieces(ids, regions)
+    # The rims of blended edges fall into countless crumbs, of which the largest is no object.
+    is_crumbled = regions.max() > 4 * (len(pieces) + 1)
+    whole = 0 if is_crumbled else int(np.count_nonzero(pieces == 1))
+    fill = np.count_nonzero(ids) / ids.size
 
-    values = {value for value, own in zip(mask.stored, is_object, strict=True) if own}
-    is_two_toned = len(values) <= 1 or (whole < 0.75 * len(pieces) and _is_blended(mask, counted))
+    is_two_toned = len(values) <= 1 or sum(counted) <= 2
+    is_two_toned = is_two_toned or (whole < 0.75 * len(pieces) and _is_blended(mask, counted))
     network = None
     if is_two_toned:
-        network = network_of(line_phase(mask.two_tones(counted)[rows]))
-    elif whole >= _SURELY_OBJECTS and 0 < areas[0] < 0.4 * ids.size:
+        network = network_of(line_phase(mask.two_tones(counted)))
+    elif whole >= _SURELY_OBJECTS and 0.6 < fill < 1:
         network = network_of(ids == 0)
-    sides = np.diff(id_boxes(regions).reshape(-1, 2, 2), axis=1)[:, 0] if len(values) < 8 else None
     return _Look(
         background,
         len(pieces),
         whole,
         regions=int(np.maximum(pieces, 1).sum()),
         counts_up=values == set(range(1, len(values) + 1)),
-        is_layered=sides is not None and len(sides) > 0 and (sides == ids.shape[::-1]).any(1).all(),
-        fill=1 - areas[0] / ids.size,
-        is_two_toned=is_two_toned or sum(counted) <= 2,
+        is_layered=0 < regions.max() < _SURELY_OBJECTS and _span_the_picture(regions),
+        fill=float(fill),
+        is_two_toned=is_two_toned,
         network=network,
     )
+
+
+def _pieces(ids: np.ndarray, regions: np.ndarray) -> np.ndarray:
+    """For each id that occurs, its regions without the crumbs that a neighbour's outline leaves."""
+    id_of_region = np.zeros(regions.max() + 1, np.int32)
+    id_of_region[regions] = ids
+    areas, region_areas = id_areas(ids), id_areas(regions)
+    is_piece = (region_areas >= 0.1 * areas[id_of_region]) | (region_areas >= 50)
+    return id_areas(id_of_region[is_piece], len(areas))[1:][areas[1:] > 0]
+
+
+def _span_the_picture(regions: np.ndarray) -> bool:
+    boxes = id_boxes(regions)
+    return bool((boxes[:, 2:] - boxes[:, :2] == regions.shape[::-1]).any(1).all())
 
 
 def _background(mask: StoredMask) -> Value:
@@ -200,18 +211,12 @@ def _background(mask: StoredMask) -> Value:
 
 
 def _is_blended(mask: StoredMask, counted: list[bool]) -> bool:
-    """Whether most pixels have one of two tones, and all others lie between them in thin rims."""
+    """Whether there is a ground and one other tone, and all further values only make thin rims."""
     areas = mask.areas() * counted
     tones = np.array([as_rgb(value) for value in mask.shown], float)
-    is_ground = np.abs(tones - tones[areas.argmax()]).max(1) <= 16
-    return bool(mask.is_jpeg or len(areas) > 4) and bool(
-        areas[is_ground].sum() > 0.4 * areas.sum()
-        and not is_ground.all()
-        and _flat_spread(mask, tones, is_ground) <= 48
-    )
-
-
-def _flat_spread(mask: StoredMask, tones: np.ndarray, is_ground: np.ndarray) -> float:
-    """How far apart the tones lie that fill more than rims, leaving the ground aside."""
+    is_ground = np.abs(tones - tones[areas.argmax()]).max(1) <= _GROUND_SPREAD
+    has_ground = areas[is_ground].sum() > 0.4 * areas.sum() and not is_ground.all()
+    if not has_ground or (len(areas) <= 4 and not mask.is_jpeg):
+        return False
     flat = tones[mask.fills_squares() & ~is_ground]
-    return float(np.ptp(flat, axis=0).max()) if len(flat) else 0.0
+    return not len(flat) or bool(np.ptp(flat, axis=0).max() <= _LINE_SPREAD)

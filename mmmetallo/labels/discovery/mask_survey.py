@@ -109,7 +109,7 @@ def _refuse_unless_flat(path: Path, mask: StoredMask) -> None:
         cause = "colours seem painted over the micrograph"
         example = {f"name{number}": value for number, value in enumerate(paints, 1)}
         fix = f"Declare in labels.yaml `painted: true` and `classes: {as_yaml(example)}`."
-    elif is_numbered and not is_jpeg and 255 not in mask.stored:
+    elif not is_jpeg and 2 * _rim_values(mask) < count:
         cause = "each object seems to have a number of its own"
         fix = "Declare in labels.yaml `marks: objects`."
     else:

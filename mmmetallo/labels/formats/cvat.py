@@ -9,7 +9,7 @@ import numpy as np
 
 from mmmetallo.labels.formats.text_files import check_object_count, well_formed
 from mmmetallo.labels.problems import LabelError, Problem
-from mmmetallo.labels.regions import Patch, Polygon, Region, bounds, coordinates
+from mmmetallo.labels.regions import Patch, Polygon, Region, Runs, bounds, coordinates
 from mmmetallo.labels.shapes import Annotation, Shape, class_name, enclose, stated_size
 
 
@@ -67,7 +67,7 @@ def _region(element: Element, size: tuple[int, int] | None) -> Region | None:
         fits = min(lengths) >= 0 and sum(lengths) == width * height and min(width, height) > 0
         if not fits or size is None or width * height > 4 * math.prod(size):
             raise ValueError("its run lengths do not fill its box within the image")
-        return Patch((left, top, left + width, top + height), np.array(lengths))
+        return Patch(left, top, Runs(np.array(lengths), width))
     return None
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from mmmetallo.labels.formats.mask_file import Value, parse_value
+from mmmetallo.labels.formats.mask_file import Value, colour_value, parse_value
 from mmmetallo.labels.formats.text_files import read_table, read_text, well_formed
 from mmmetallo.labels.shapes import class_name
 
@@ -30,10 +30,19 @@ def _cvat(path: Path) -> list[Legend]:
         if line.strip() and not line.lstrip().startswith("#"):
             with well_formed(path, f"line {number}"):
                 name, colour, *_ = (*line.split(":"), "")
+                colour = colour.replace(" ", "")
+                value = parse_value(colour) if colour else _voc_colour(len(names))
                 names.append(class_name(name).strip())
-                if colour.strip():
-                    by_colour[parse_value(colour.strip())] = names[-1]
+                by_colour[value] = names[-1]
     return [by_colour, _in_order(names)]
+
+
+def _voc_colour(index: int) -> Value:
+    """VOC's palette deals an index's bits to red, green and blue in turn, from their top bit."""
+    channels = [0, 0, 0]
+    for bit in range(8):
+        channels[bit % 3] |= (index >> bit & 1) << (7 - bit // 3)
+    return colour_value(*channels)
 
 
 def _roboflow(path: Path) -> list[Legend]:

@@ -3,7 +3,7 @@
 import re
 import reprlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -83,7 +83,13 @@ class StoredMask:
         return self.shown if by_colour else self.stored
 
     def areas(self) -> np.ndarray:
-        return np.bincount(self.run_values, self.run_lengths)
+        return np.bincount(self.run_values, self.run_lengths, len(self.stored))
+
+    def top(self, rows: int) -> "StoredMask":
+        """At most that many rows. Some values may then have no area."""
+        shape = min(rows, self.shape[0]), self.shape[1]
+        ends = self.run_lengths.cumsum().clip(max=shape[0] * shape[1])
+        return replace(self, shape=shape, run_lengths=np.diff(ends, prepend=0))
 
     def relabel(self, indices: Sequence | np.ndarray, dtype: type = np.uint8) -> np.ndarray:
         """The image that has `indices[k]` where the k-th value is stored."""
