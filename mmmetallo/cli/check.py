@@ -25,7 +25,7 @@ def run(args: argparse.Namespace) -> int:
     from mmmetallo.imaging import write_image
     from mmmetallo.imaging.draw import hatch
     from mmmetallo.labels import checking, label_statistics, read_labelled, split_samples
-    from mmmetallo.tasks import TASKS, Masks
+    from mmmetallo.tasks import task_for
 
     labelled = read_labelled(args.data, args.declaration)
     samples = tqdm(labelled.samples, "Reading", leave=False, disable=None)
@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
     print(*checking.summary_lines(labelled, statistics, splits), sep="\n")
     print(*checking.problem_lines(problems), sep="\n")
     if args.draw:
-        task = next((task for task in TASKS.values() if task.kind == labelled.kind), Masks)
+        task = task_for(labelled.kind)
         for sample in tqdm(statistics.samples, "Drawing", leave=False, disable=None):
             picture = task.of_labels(sample).draw(sample.read_image())
             # Such a name is never read as an image or a mask.

@@ -25,7 +25,7 @@ def legends_of(mask: Path) -> list[Legend]:
 def _cvat(path: Path) -> list[Legend]:
     """Lines of name:r,g,b:parts:actions. Masks hold those colours, or else the lines' order."""
     by_colour: Legend = {}
-    names = []
+    names: list[str] = []
     for number, line in enumerate(read_text(path).splitlines(), 1):
         if line.strip() and not line.lstrip().startswith("#"):
             with well_formed(path, f"line {number}"):
