@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mmmetallo.files import atomic_path, file_digest
+from mmmetallo.labels.discovery.results import LABELME, is_results
+from mmmetallo.labels.discovery.results import STATE as STATE
 
-STATE = ".mmmetallo"
 TABLES = ("summary.json", "report.html", "specimens.csv", "fields.csv", "particles.csv")
-LABELME, EDITED = "labelme", "edited"
+EDITED = "edited"
 FOLDERS = ("masks", "instances", "overlays", LABELME, EDITED)
 
 
@@ -25,6 +26,6 @@ def is_output(image: Path, inputs: Sequence[Path]) -> bool:
     for path in (image, *image.parents):
         if path in inputs:
             return False
-        if path.name in FOLDERS and (path.parent / STATE).is_dir():
+        if path.name in FOLDERS and is_results(path.parent):
             return True
     return False

@@ -13,12 +13,13 @@ from mmmetallo.analysis.sources import Observation
 from mmmetallo.errors import InputError
 from mmmetallo.imaging import Field, image_size, read_image
 from mmmetallo.imaging.draw import IGNORED
-from mmmetallo.imaging.listing import absolute
+from mmmetallo.imaging.listing import absolute, common_folder
 from mmmetallo.imaging.scale_rows import give_scales
 from mmmetallo.imaging.scale_table import SCALE_TABLE
 from mmmetallo.labels import Sample
 from mmmetallo.labels.declaration import DECLARATION_NAME, Declaration, read_declaration
 from mmmetallo.labels.discovery.mask_classes import mask_indices, settle_mask_classes
+from mmmetallo.labels.discovery.pairing import pair_masks
 from mmmetallo.labels.masks import MaskLabels
 from mmmetallo.labels.problems import Problem
 from mmmetallo.tasks import task_for
@@ -43,6 +44,16 @@ class MaskSource:
         default = Declaration(self._folder / DECLARATION_NAME)
         self.declared = read_declaration(path) if path else default
         self.warnings: list[str] = []
+        self._micrographs: dict[Path, Path] = {}
+
+    def choose(self, files: list[Path]) -> list[Path]:
+        """Where masks lie among their micrographs, the masks."""
+        unpaired: list[Problem] = []
+        if pairs := pair_masks(common_folder(self.inputs), files, unpaired):
+            self._micrographs = {pair.file: pair.image for pair in pairs}
+            masks = self._micrographs.keys() | {problem.file for problem in unpaired}
+            return [file for file in files if file in masks]
+        return files
 
     def completed(self, settings: Settings) -> Settings:
         """With the declaration's scale and data bar, where the user gives none."""
@@ -89,8 +100,8 @@ class MaskSource:
             raise InputError(str(self._refused[field.path]))
         size = image_size(field.path, field.page)
         labels = MaskLabels(field.path, field.page, self._coding)
-        if (micrograph := self._micrograph(field)) and image_size(micrograph) == size:
-            frame = read_image(micrograph)
+        if (micrograph := self._micrograph(field)) and image_size(micrograph, field.page) == size:
+            frame = read_image(micrograph, field.page)
         else:
             whole = labels.paint(size, self._indices)
             frame = np.where((whole == 0) | (whole == IGNORED), _MATRIX_GREY, _CLASS_GREY)
@@ -116,6 +127,8 @@ class MaskSource:
         return next((folder / name for folder in folders if (folder / name).is_file()), None)
 
     def _micrograph(self, field: Field) -> Path | None:
+        if field.path in self._micrographs:
+            return self._micrographs[field.path]
         if self._folder.name not in _MASK_FOLDERS or not field.path.is_relative_to(self._folder):
             return None
         name = field.path.relative_to(self._folder).with_suffix(".png")

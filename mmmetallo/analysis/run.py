@@ -50,7 +50,7 @@ def run_analysis(
 ) -> Outcome:
     """`collect` is given each field's rows of particles.csv."""
     inputs = absolute(inputs)
-    images = _find_images(inputs)
+    images = source.choose(_find_images(inputs))
     with open_folder(out, [*inputs, *filter(None, [settings.scale_table])]) as folder:
         digest = cache(_digest_if_readable)
         scope = settle_scope(out, inputs, images, folder.fields.receipts, digest)

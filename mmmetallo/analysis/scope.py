@@ -27,8 +27,10 @@ def settle_scope(
         return Scope(own_root, [])
     by_digest = {digest(image): image for image in images}
 
+    given = set(inputs)
+
     def is_given(path: Path) -> bool:
-        return any(path.is_relative_to(given) for given in inputs)
+        return not given.isdisjoint([path, *path.parents])
 
     root = next(filter(own_root.is_relative_to, _earlier_roots(receipts.values(), by_digest)), None)
     is_related = root or any(

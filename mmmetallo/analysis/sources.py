@@ -21,6 +21,9 @@ class Source(Protocol):
     writes_labels: bool  # masks and LabelMe files
     warnings: list[str]
 
+    def choose(self, files: list[Path]) -> list[Path]:
+        """Of the image files that were found, those to measure."""
+
     def prepare(self, fields: Sequence[Field]) -> dict[str, Any]:
         """Describe the source in full: a field is measured again if any of this changes."""
 
@@ -41,6 +44,9 @@ class ModelSource:
                 raise InputError(f"{model} takes no --threshold. Add --model threshold.")
             self.model = ThresholdModel(threshold)
         self.warnings: list[str] = []
+
+    def choose(self, files: list[Path]) -> list[Path]:
+        return files
 
     def prepare(self, fields: Sequence[Field]) -> dict[str, Any]:
         card = self.model.card

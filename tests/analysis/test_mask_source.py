@@ -34,6 +34,14 @@ def test_255_is_a_class_and_every_field_has_every_class(tmp_path, measure):
     assert not (tmp_path / "out/masks").exists()
 
 
+def test_masks_among_their_micrographs_are_measured_alone(tmp_path, measure, micrograph):
+    write_image(tmp_path / "masks/a.png", micrograph()[:50, :100])
+    write_image(tmp_path / "masks/a_Simple Segmentation.png", squares(1) + 1)
+    assert [(row["image"], row["area_fraction"]) for row in measure()] == [
+        ("a_Simple Segmentation.png", "0.02")
+    ]
+
+
 def test_empty_masks_are_a_result(tmp_path, measure):
     write_image(tmp_path / "masks/a.png", squares())
     assert [row["area_fraction"] for row in measure()] == ["0"]

@@ -5,27 +5,27 @@ from pathlib import Path
 from mmmetallo.imaging.finding import files_below
 from mmmetallo.labels.problems import LabelError, Problem
 
-_MARKER = ".mmmetallo"
-_LABELME = "labelme"
+STATE = ".mmmetallo"  # the hidden folder that marks results
+LABELME = "labelme"
 
 
 def is_results(folder: Path) -> bool:
-    return (folder / _MARKER).is_dir()
+    return (folder / STATE).is_dir()
 
 
 def labels_folder(named: Path) -> Path:
     """The named folder; of a results folder, only the files that a person can correct."""
     if not is_results(named):
         return named
-    if not (named / _LABELME).is_dir():
-        message = f"holds results, but no folder `{_LABELME}`"
+    if not (named / LABELME).is_dir():
+        message = f"holds results, but no folder `{LABELME}`"
         raise LabelError(named, message, "Name the folder that holds images and labels.")
-    return named / _LABELME
+    return named / LABELME
 
 
 def holds_corrections(root: Path) -> bool:
     """Whether this is a results folder's `labelme`, or a folder in it."""
-    return any(own.name == _LABELME and is_results(own.parent) for own in (root, *root.parents))
+    return any(own.name == LABELME and is_results(own.parent) for own in (root, *root.parents))
 
 
 def own_files(root: Path, problems: list[Problem]) -> list[Path]:
