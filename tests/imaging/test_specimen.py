@@ -189,3 +189,13 @@ def test_the_view_is_the_largest_rectangle_of_specimen():
     valid = np.ones((64, 64), bool)
     valid[:10, :30] = valid[:, 50:] = False
     assert np.array_equal(specimen_view(image, valid), image[10:, :50])
+
+
+@pytest.mark.parametrize("phase", [np.hypot(X - 480, Y - 180) < 150, X > 400])
+def test_a_dark_matrix_beside_a_large_bright_phase_is_specimen(phase):
+    assert find_specimen(photographed(np.where(PORES | phase, 200, 40))) is None
+
+
+def test_lamellae_are_no_text():
+    colony = (abs(X - 240) < 60) & (abs(Y - 180) < 12) & ((X + Y // 2) % 9 < 3)
+    assert find_specimen(photographed(np.where(colony, -50, 190))) is None

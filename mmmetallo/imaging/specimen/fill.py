@@ -86,20 +86,26 @@ def _ruled_regions(alike: np.ndarray, seed: np.ndarray, reach: int) -> np.ndarra
         region = labels[box] == label
         region = shrunk(grown(np.pad(region, 2, "edge"), 1), 1)[2:-2, 2:-2]  # specks of ringing
         edge = region & grown(~region, 1)
-        if _ruled_length(region, edge & ~open_ended[box]) >= LEAST_RULED_SHARE * edge.sum() > 0:
+        if np.count_nonzero(edge & open_ended[box]) > 0.15 * edge.sum():
+            continue
+        in_corner = label in labels[[0, 0, -1, -1], [0, -1, 0, -1]]
+        if _ruled_length(region, edge, in_corner) >= LEAST_RULED_SHARE * edge.sum() > 0:
             ruled[box] |= region
     return ruled
 
 
-def _ruled_length(region: np.ndarray, edge: np.ndarray) -> int:
-    """How many pixels of the edge lie on straight lines, too long to be chords of a round pore."""
+def _ruled_length(region: np.ndarray, edge: np.ndarray, in_corner: bool) -> int:
+    """How many pixels of the edge lie on straight lines, too long to be chords of a round pore.
+
+    Only in a corner may they slant: an overexposed grain has straight edges too.
+    """
     extent = max(region.shape)
     shortest = max(20, min(np.sqrt(20 * extent), 0.9 * extent))
     lines = np.zeros(region.shape, np.uint8)
     for outline in cv2.findContours(region.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
         corners = cv2.approxPolyDP(outline, 1.5, True)[:, 0]
         for start, end in zip(corners, np.roll(corners, -1, axis=0), strict=True):
-            if np.hypot(*(end - start)) >= shortest:
+            if in_corner and np.hypot(*(end - start)) >= shortest:
                 cv2.line(lines, start.tolist(), end.tolist(), (1,), 3)
     # The steps between tiles are shorter, and pores interrupt them, but they are exactly level.
     for axis in (0, 1):

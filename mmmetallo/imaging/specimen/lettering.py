@@ -53,7 +53,8 @@ def _drawn_in_ink(distance: np.ndarray) -> Iterator[Box]:
         return
     # Thick strokes hold the ink itself; thin, smoothed or compressed ones only come near it.
     for tolerance in {EXACT, min(COMPRESSED, contrast // 2), contrast // 2}:
-        if not 20 <= np.count_nonzero(distance <= tolerance) <= 0.25 * distance.size:
+        crowded = 0.25 if tolerance <= COMPRESSED else 0.08  # letters would merge with the picture
+        if not 20 <= np.count_nonzero(distance <= tolerance) <= crowded * distance.size:
             continue
         marks = Marks(distance, tolerance, contrast)
         yield from find_text(marks)

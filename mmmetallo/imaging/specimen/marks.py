@@ -67,6 +67,7 @@ class Marks:
         self._owners: np.ndarray = labels.ravel()[self._pixels] - 1
         self.area = np.bincount(self._owners, minlength=count - 1)
         rows, columns = np.divmod(self._pixels, distance.shape[1])
+        self._places = rows, columns
         self.left, self.right = self._extents(columns)
         self.top, self.bottom = self._extents(rows)
         self.width, self.height = self.right - self.left, self.bottom - self.top
@@ -88,6 +89,17 @@ class Marks:
     def is_inky(self) -> np.ndarray:
         """Which marks come close to the ink itself, as even a smoothed stroke does in places."""
         return self.share_in(self.distance <= max(2, self.contrast // 3)) >= 0.15
+
+    @cached_property
+    def is_straight(self) -> np.ndarray:
+        """Which marks are one straight stroke, at any slant."""
+        y, x = self._places
+        my, mx, yy, xx, xy = (
+            np.bincount(self._owners, values) / self.area for values in (y, x, y * y, x * x, x * y)
+        )
+        yy, xx, xy = yy - my * my, xx - mx * mx, xy - mx * my
+        spread = np.hypot(xx - yy, 2 * xy)
+        return xx + yy - spread < (xx + yy + spread) / 12
 
     def around(self, indices: np.ndarray) -> Box:
         return Box(

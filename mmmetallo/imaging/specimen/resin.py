@@ -1,6 +1,7 @@
 """The resin in which a section is mounted."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import cv2
 import numpy as np
@@ -13,7 +14,7 @@ BRIGHTEST_BEYOND_A_GAP = 0.8
 SMALLEST_SECTION = 0.12  # of the picture
 SIDE_COVERED = 0.85
 BULGE = 0.15  # of a region, within the section's hull; a round pore in a corner has 0.36
-BLURRED_EDGE = 2  # pixels
+BLURRED_EDGE, CRUMBS = 2, 8  # pixels
 
 
 def find_resin(image: np.ndarray, valid: np.ndarray) -> np.ndarray | None:
@@ -23,13 +24,20 @@ def find_resin(image: np.ndarray, valid: np.ndarray) -> np.ndarray | None:
     """
     step = step_for(image, 2**18)
     grey, seen = cv2.medianBlur(to_grey(thinned(image, step)), 3), thinned(valid, step)
-    for level in _levels(grey, seen):
-        dark = (grey < level) & seen
-        resin = _beyond_the_section(dark, seen)
-        if resin.any() and _looks_like_resin(grey, resin, seen & ~resin):
-            resin = at_full_size(resin, step, image, lambda part: to_grey(part) < level)  # noqa: B023
-            return grown(resin, BLURRED_EDGE + step // 4)
+    # Compression leaves crumbs of a mosaic's fill, which would hide the resin from the frame.
+    for inset in (0,) if seen.all() else (0, CRUMBS // step + 2):
+        inner = shrunk(np.pad(seen, 1), inset)[1:-1, 1:-1]
+        for level in _levels(grey, inner) if inner.any() else ():
+            resin = _beyond_the_section((grey < level) & inner, inner)
+            if resin.any() and _looks_like_resin(grey, resin, inner & ~resin):
+                resin |= grown(resin, 2 * inset) & ~inner
+                resin = at_full_size(resin, step, image, partial(_is_darker, level=level))
+                return grown(resin, BLURRED_EDGE + step // 4)
     return None
+
+
+def _is_darker(image: np.ndarray, level: float) -> np.ndarray:
+    return to_grey(image) < level
 
 
 def _sides(image: np.ndarray, seen: np.ndarray) -> Iterator[np.ndarray]:
@@ -64,30 +72,63 @@ def _beyond_the_section(dark: np.ndarray, seen: np.ndarray) -> np.ndarray:
     section = _section(seen & ~dark, seen, reach)
     if not section.any():
         return section
-    hull = np.zeros(dark.shape, np.uint8)
-    outlines, _ = cv2.findContours(
-        section.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
-    )
-    cv2.fillConvexPoly(hull, cv2.convexHull(np.concatenate(outlines)), (1,))
-    rest = (seen & ~section).view(np.uint8)
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(rest, connectivity=4)
-    areas = stats[:, cv2.CC_STAT_AREA]
-    bulge = np.bincount(labels[hull > 0], minlength=count) / areas.clip(1)
-    bulge[0] = 1
-    is_resin = np.zeros(count, bool)
-    for side in _sides(labels, seen):
-        outside = side[bulge[side] < 0.9]
-        if len(outside) >= SIDE_COVERED * len(side):
-            is_resin[outside] = True
-    others = np.sort(areas[1:][(bulge[1:] >= BULGE) & ~is_resin[1:]])
-    large = max(0.004 * seen.sum(), 2 * others[-3:][0] if len(others) > 2 else 0)
-    is_resin |= (bulge < BULGE) & (areas >= large)
-    # Of several dark bands across the picture, one may happen to lie outermost.
-    crosses = (stats[:, 2:4] >= 0.95 * np.array(dark.shape[::-1])).any(axis=1) & ~is_resin
-    if not is_resin.any() or areas[1:][crosses[1:]].sum() > areas[is_resin].sum() / 2:
+    regions = _Regions(seen & ~section, section)
+    is_resin = regions.outermost(seen)
+    resin = is_resin[regions.labels]
+    is_lamella = regions.depth[is_resin].max(initial=0) <= 3 * reach and dark[section].mean() > 0.15
+    if not resin.any() or is_lamella or regions.has_peers(is_resin):
         return np.zeros_like(dark)
-    resin = (is_resin | (bulge < 2 * BULGE))[labels]  # with resin in view, less doubt is left
+    if resin.sum() > section.sum() and _is_a_particle(section, resin & ~dark, seen):
+        return np.zeros_like(dark)
+    resin |= (regions.bulge < 2 * BULGE)[regions.labels]  # with resin in view, less doubt is left
     return resin | (grown(resin, reach) & dark)  # the crevices that closing took
+
+
+class _Regions:
+    """The connected parts of all that is not the section. Number 0 is the section."""
+
+    def __init__(self, rest: np.ndarray, section: np.ndarray) -> None:
+        count, labels, stats, _ = cv2.connectedComponentsWithStats(
+            rest.view(np.uint8), connectivity=4
+        )
+        self.labels: np.ndarray = labels
+        self.areas = stats[:, cv2.CC_STAT_AREA] * (np.arange(count) > 0)
+        self.crosses = (stats[:, 2:4] >= 0.95 * np.array(rest.shape[::-1])).any(axis=1)
+        self.depth = np.zeros(count, np.float32)
+        distance = cv2.distanceTransform(rest.view(np.uint8), cv2.DIST_C, 3)
+        np.maximum.at(self.depth, self.labels[rest], distance[rest])
+        outlines, _ = cv2.findContours(
+            section.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+        )
+        hull = np.zeros(rest.shape, np.uint8)
+        cv2.fillConvexPoly(hull, cv2.convexHull(np.concatenate(outlines)), (1,))
+        self.bulge = np.bincount(self.labels[hull > 0], minlength=count) / self.areas.clip(1)
+        self.bulge[0] = 1
+
+    def outermost(self, seen: np.ndarray) -> np.ndarray:
+        """Those that take a side, or cut off a corner and are larger than the pores."""
+        chosen = np.zeros(len(self.areas), bool)
+        for side in _sides(self.labels, seen):
+            outside = side[self.bulge[side] < 0.9]
+            if len(outside) >= SIDE_COVERED * len(side):
+                chosen[outside] = True
+        pores = np.sort(self.areas[(self.bulge >= BULGE) & ~chosen])
+        large = max(0.004 * seen.sum(), 2 * pores[-3:][0])
+        return chosen | ((self.bulge < BULGE) & (self.areas >= large))
+
+    def has_peers(self, chosen: np.ndarray) -> bool:
+        """Of the bands or patches of a coarse dark phase, some happen to lie outermost."""
+        peers = ~chosen & (self.depth > self.depth[chosen].max() / 4)
+        if np.average(self.bulge[chosen], weights=self.areas[chosen]) < 1.5 * BULGE:
+            peers &= self.crosses  # no patch has so smooth an edge
+        return bool(self.areas[peers].sum() > self.areas[chosen].sum() / 4)
+
+
+def _is_a_particle(section: np.ndarray, islands: np.ndarray, seen: np.ndarray) -> bool:
+    """Whether the smaller, bright part of a picture is rather a phase in a dark matrix."""
+    takes_a_side = any(side.mean() >= SIDE_COVERED for side in _sides(section, seen))
+    others = cv2.connectedComponents(shrunk(islands, 2).view(np.uint8))[0] - 1
+    return others >= 3 or not (takes_a_side or section.sum() >= 0.3 * seen.sum())
 
 
 def _section(bright: np.ndarray, seen: np.ndarray, reach: int) -> np.ndarray:
@@ -103,8 +144,8 @@ def _looks_like_resin(grey: np.ndarray, resin: np.ndarray, section: np.ndarray) 
     depth = cv2.distanceTransform((~section).view(np.uint8), cv2.DIST_L1, 3)
     core = resin & (depth >= min(12, np.median(depth[resin])))  # beyond the gap
     own, metal = np.median(grey[core]), np.median(grey[section])
-    low, high = np.percentile(grey[core], (15, 85))
-    if high - low > 0.35 * (metal - own):  # grains or particles, where resin has only its filler
+    low, high = np.percentile(grey[core], (20, 80))
+    if high - low > 0.3 * (metal - own):  # grains or particles, where resin has only its filler
         return False
     rim, far_rim = resin & grown(section, 6), section & grown(resin, 5) & ~grown(resin, 1)
     if not far_rim.any():
@@ -124,4 +165,7 @@ def _has_pores(grey: np.ndarray, core: np.ndarray, level: float) -> bool:
     depth = cv2.medianBlur(grey, 21).astype(np.int16) - grey
     spread = 1.48 * np.median(abs(depth[core]))
     pores = core & (depth > max(4 * spread, 0.3 * level, 10))
-    return cv2.connectedComponents(pores.view(np.uint8))[0] > 8 and pores.sum() > 0.003 * core.sum()
+    count, labels = cv2.connectedComponents(pores.view(np.uint8))
+    areas = np.bincount(labels[pores], minlength=count)
+    areas[np.unique(labels[~shrunk(core, 1)])] = 0  # the gap
+    return bool(np.count_nonzero(areas) >= 8 and areas.sum() > 0.003 * core.sum())

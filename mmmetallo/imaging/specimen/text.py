@@ -1,6 +1,7 @@
 """Lines of text: strokes of one ink that stand side by side on a base line."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,13 +12,13 @@ CHANCE = 1e-4  # of such a line among the picture's own marks
 
 
 def find_text(marks: Marks) -> Iterator[Box]:
-    for line in _lines(marks):
-        if len(line) >= 3 and _is_clear(marks, line) and _chance_of(marks, line) < CHANCE:
+    for line in _lines(marks, fewest=3):
+        if _is_clear(marks, line) and _chance_of(marks, line) < CHANCE:
             yield _whole_line(marks, line)
 
 
 def find_captions(marks: Marks, bar: Box, chance: float) -> Iterator[Box]:
-    for line in _lines(marks):
+    for line in _lines(marks, fewest=2):
         box = marks.around(line)
         is_beside = box.gap(bar) <= 1.5 * box.height
         if is_beside and _is_clear(marks, line) and _chance_of(marks, line, False) < chance:
@@ -33,37 +34,33 @@ def _letters(marks: Marks) -> np.ndarray:
         return np.empty(0, int)
     is_open = (0.05 * size <= marks.stroke) & (marks.stroke <= 0.3 * size + 1)
     is_open &= marks.area <= 0.8 * size * marks.width
-    letters = np.flatnonzero(shaped & (is_open | _is_upright(marks)) & marks.is_inky)
+    letters = np.flatnonzero(shaped & (is_open | marks.is_straight) & marks.is_inky)
     return letters[np.argsort(marks.left[letters])]
 
 
-def _is_upright(marks: Marks) -> np.ndarray:
-    return marks.width <= 0.3 * marks.height
-
-
-def _lines(marks: Marks) -> Iterator[np.ndarray]:
+def _lines(marks: Marks, fewest: int) -> Iterator[np.ndarray]:
     letters = _letters(marks)
     bottoms, slack = marks.bottom[letters], marks.height[letters] // 12
-    is_upright = _is_upright(marks)
     for bottom in np.unique(bottoms):
         level = letters[abs(bottoms - bottom) <= slack]
-        if len(level) < 2:
+        if len(level) < fewest:
             continue
         before, after = level[:-1], level[1:]
         taller = np.maximum(marks.height[before], marks.height[after])
         apart = marks.left[after] - marks.right[before] > 2.5 * taller
         apart |= np.minimum(marks.height[before], marks.height[after]) < 0.6 * taller
-        if not apart.all():
-            for line in np.split(level, np.flatnonzero(apart) + 1):
-                if len(line) > 1 and is_upright[line].mean() <= 0.5:  # more of them are lamellae
-                    yield line
+        ends = [0, *(np.flatnonzero(apart) + 1).tolist(), len(level)]
+        for line in (level[start:end] for start, end in pairwise(ends) if end - start >= fewest):
+            if marks.is_straight[line].mean() < 0.7:  # or they are lamellae
+                yield line
 
 
 def _is_clear(marks: Marks, line: np.ndarray) -> bool:
     """Whether the letters are close, and few other marks lie between them or across their line."""
     box = marks.around(line)
     present = marks.within(box) & (marks.height >= 0.2 * box.height)
-    is_close = marks.width[present].sum() >= 0.45 * (box.right - box.left)
+    span = box.right - box.left
+    is_close = marks.width[present].sum() >= 0.45 * span and marks.width[line].sum() <= 1.2 * span
     return is_close and present.sum() <= 1.5 * len(line) + 1
 
 
