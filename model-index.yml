@@ -1,5 +1,6 @@
 Import:
   - configs/maunet/metafile.yml
+  - configs/maunet_instances/metafile.yml
   - configs/sasapd/metafile.yml
   - configs/unet/metafile.yml
   - configs/unetpp/metafile.yml

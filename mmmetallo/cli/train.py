@@ -17,8 +17,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="RUN", help="a new folder")
     parser.add_argument(
         "--model",
-        metavar="maunet|sasapd|CONFIG",
-        help="default: maunet for masks and outlines, sasapd for boxes",
+        metavar="maunet|sasapd|instances|CONFIG",
+        help="default: maunet for masks and outlines, sasapd for boxes, "
+        "instances for id images and tracings",
     )
     parser.add_argument(
         "--minutes", type=float, default=10, metavar="N", help="for the whole command (default: 10)"

@@ -1,8 +1,9 @@
 """Datasets and transforms for the pipelines of both toolboxes."""
 
-from mmmetallo.datasets import appearance, loading, preprocessing, views
+from mmmetallo.datasets import appearance, loading, objects, preprocessing, views
 from mmmetallo.datasets.folders import (
     DetectionFolder,
+    InstanceFolder,
     MPMIDDataset,
     SegmentationFolder,
     SPMIDDataset,

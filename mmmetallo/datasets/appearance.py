@@ -42,3 +42,30 @@ class RandomAppearance(BaseTransform):
             varied += np.random.normal(0, rand() * self.noise, size=(height, width, 1))
         results["img"] = (varied + 0.5).clip(0, 255).astype(np.uint8).reshape(image.shape)
         return results
+
+
+@TRANSFORMS.register_module()
+class RandomTint(BaseTransform):
+    """Vary a uint8 image's colours, for a model that must not rely on them.
+
+    Args:
+        grey: How often to drop the colours.
+        shuffle: How often to swap the channels.
+        invert: How often to make a negative.
+        cast: The largest change of one channel, as a natural logarithm.
+    """
+
+    def __init__(
+        self, *, grey: float = 0.3, shuffle: float = 0.3, invert: float = 0.0, cast: float = 0.15
+    ) -> None:
+        self.grey, self.shuffle, self.invert, self.cast = grey, shuffle, invert, cast
+
+    def transform(self, results: dict) -> dict:
+        mixing = np.diag(np.exp(uniform(-self.cast, self.cast, size=3) * rand()))
+        if rand() < self.shuffle:
+            mixing = np.random.permutation(mixing)
+        if rand() < self.grey:
+            mixing = np.full((3, 3), 1 / 3)
+        image = cv2.transform(results["img"], mixing)
+        results["img"] = 255 - image if rand() < self.invert else image
+        return results

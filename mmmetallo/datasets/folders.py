@@ -123,6 +123,13 @@ class SegmentationFolder(LabelledFolder):
 
 
 @DATASETS.register_module()
+class InstanceFolder(SegmentationFolder):
+    """Numbered objects, from id images, boundary tracings, outlines or a mask's regions."""
+
+    LOADERS: ClassVar = {**LabelledFolder.LOADERS, "LoadAnnotations": "mmmetallo.LoadObjects"}
+
+
+@DATASETS.register_module()
 class DetectionFolder(LabelledFolder):
     def _settle_classes(self, labelled: LabelledSet) -> LabelledSet:
         classes = self._metainfo.setdefault("classes", labelled.classes)

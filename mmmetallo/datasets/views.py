@@ -1,4 +1,4 @@
-"""Random crops that are scaled, turned and mirrored in one resampling, for masks and for boxes."""
+"""Random crops that are scaled, turned and mirrored in one resampling, for all kinds of labels."""
 
 from collections.abc import Sequence
 
@@ -8,6 +8,8 @@ from mmcv.transforms import BaseTransform
 
 from mmmetallo.imaging.draw import IGNORED
 from mmmetallo.registry import TRANSFORMS
+from mmmetallo.tasks.instances.magnification import scale_for
+from mmmetallo.tasks.instances.maps import NO_LABEL, class_mask
 
 MIRRORS = {
     "horizontal": np.diag([-1.0, 1.0]),
@@ -23,6 +25,7 @@ class RandomView(BaseTransform):
 
     Args:
         scale: The range of magnifications, drawn evenly on a log scale.
+        diameter: For numbered objects: `scale` counts from where theirs is this, in each image.
         stretch: The largest factor by which width and height may change against each other.
         mirrors: Those of `MIRRORS` to apply, each half of the time.
         rotate: How often to turn by any angle. For masks only: boxes would grow.
@@ -35,6 +38,7 @@ class RandomView(BaseTransform):
         *,
         size: tuple[int, int],
         scale: tuple[float, float] = (1.0, 1.0),
+        diameter: float | None = None,
         stretch: float = 1.0,
         mirrors: Sequence[str] = tuple(MIRRORS),
         rotate: float = 0.0,
@@ -43,7 +47,7 @@ class RandomView(BaseTransform):
     ) -> None:
         self.extent = np.array(size[::-1])
         self.scale, self.stretch, self.mirrors, self.rotate = scale, stretch, mirrors, rotate
-        self.focus_classes, self.focus = focus_classes, focus
+        self.focus_classes, self.focus, self.diameter = focus_classes, focus, diameter
 
     def transform(self, results: dict) -> dict:
         if self.rotate and "gt_bboxes" in results:
@@ -54,6 +58,8 @@ class RandomView(BaseTransform):
         results["img_shape"] = results["img"].shape[:2]
         for key in results.get("seg_fields", []):
             results[key] = _warp_mask(results[key][window], from_window, self.extent)
+        if "gt_ids" in results:
+            results["gt_ids"] = _warp_ids(results["gt_ids"][window], from_window, self.extent)
         if "gt_bboxes" in results:
             _move_boxes(results, view, self.extent)
         return results
@@ -61,6 +67,8 @@ class RandomView(BaseTransform):
     def _draw_view(self, results: dict) -> np.ndarray:
         """The 2x3 matrix from the image to the view, in pixel-edge coordinates."""
         linear = np.eye(2) * np.exp(np.random.uniform(*np.log(self.scale)))
+        if self.diameter:
+            linear *= scale_for(results["object_diameter"], self.diameter)
         if self.stretch != 1:
             linear *= self.stretch ** (np.random.uniform(-0.5, 0.5) * np.array([1, -1]))
         for name in self.mirrors:
@@ -86,11 +94,17 @@ class RandomView(BaseTransform):
                 boxes = results["gt_bboxes"].numpy()[results["gt_bboxes_labels"] == wanted]
                 places = (boxes[:, :2] + boxes[:, 2:]) / 2
             else:
-                step = max(max(results["gt_seg_map"].shape) // 160, 1)
-                places = np.argwhere(wanted == results["gt_seg_map"][::step, ::step].T) * step
+                step = max(max(results["img"].shape) // 160, 1)
+                places = np.argwhere(wanted == _coarse_mask(results, step).T) * step
             if len(places):
                 return places[np.random.randint(len(places))]
         return None
+
+
+def _coarse_mask(results: dict, step: int) -> np.ndarray:
+    if "gt_ids" in results:
+        return class_mask(results["gt_ids"][::step, ::step], results["gt_classes"])
+    return results["gt_seg_map"][::step, ::step]
 
 
 def _window(view: np.ndarray, extent: np.ndarray, shape: tuple) -> tuple[tuple, np.ndarray]:
@@ -111,8 +125,24 @@ def _warp(
         reduced = np.ceil(size * scale).astype(int)
         image = cv2.resize(image, reduced.tolist(), interpolation=cv2.INTER_AREA)
         linear = linear * size / reduced
-    between_centres = np.column_stack([linear, view[:, 2] + linear.sum(axis=1) / 2 - 0.5])
-    return cv2.warpAffine(image, between_centres, extent.tolist(), borderMode=border)
+    matrix = _between_centres(linear, view[:, 2])
+    return cv2.warpAffine(image, matrix, extent.tolist(), borderMode=border)
+
+
+def _between_centres(linear: np.ndarray, shift: np.ndarray) -> np.ndarray:
+    return np.column_stack([linear, shift + linear.sum(axis=1) / 2 - 0.5])
+
+
+def _warp_ids(ids: np.ndarray, view: np.ndarray, extent: np.ndarray) -> np.ndarray:
+    matrix = _between_centres(view[:, :2], view[:, 2])
+    return cv2.warpAffine(
+        ids.astype(np.float32),
+        matrix,
+        extent.tolist(),
+        None,
+        cv2.INTER_NEAREST,
+        borderValue=NO_LABEL,
+    ).astype(np.int32)
 
 
 def _warp_mask(mask: np.ndarray, view: np.ndarray, extent: np.ndarray) -> np.ndarray:

@@ -9,6 +9,9 @@ from mmengine.evaluator import BaseMetric
 from mmmetallo.imaging.draw import IGNORED
 from mmmetallo.registry import METRICS
 from mmmetallo.tasks.boxes.scores import BoxMatches, best_thresholds, match_boxes, score_boxes
+from mmmetallo.tasks.instances.maps import NO_LABEL
+from mmmetallo.tasks.instances.scores import match_objects, score_objects
+from mmmetallo.tasks.instances.stitching import objects_in
 from mmmetallo.tasks.masks.scores import (
     confusion_matrix,
     mean_circularity,
@@ -89,6 +92,27 @@ class BoxDiceMetric(BaseMetric):
             return flat_scores(score_boxes(results, classes, self.score_threshold))
         best = best_thresholds(results, len(classes))
         return flat_scores(score_boxes(results, classes, best["score_threshold"])) | best
+
+
+@METRICS.register_module()
+class InstanceMetric(BaseMetric):
+    """Object Jaccard, F1, panoptic quality and count of `MAUNetInstanceHead`: see `score_objects`.
+
+    The pipeline must end with `mmmetallo.PackObjectInputs`.
+    """
+
+    default_prefix = "objects"
+
+    def process(self, data_batch: Any, data_samples: Sequence[dict]) -> None:
+        count = len(self.dataset_meta["classes"]) - 1
+        for sample in data_samples:
+            found = objects_in(sample["seg_logits"]["data"].float().cpu().numpy())
+            ids = sample["gt_ids"].astype(np.int32)
+            true = ids.clip(0), sample["gt_classes"]
+            self.results.append(match_objects(*found, *true, count, ids != NO_LABEL))
+
+    def compute_metrics(self, results: list[np.ndarray]) -> dict[str, float]:
+        return flat_scores(score_objects(results, self.dataset_meta["classes"][1:]))
 
 
 def _masks(data_samples: Sequence[dict]) -> Iterator[tuple[np.ndarray, np.ndarray]]:

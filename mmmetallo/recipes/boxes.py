@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from mmengine.config import Config
@@ -17,7 +17,7 @@ from mmmetallo.imaging.tiling import GRID
 from mmmetallo.labels import Sample, Statistics
 from mmmetallo.recipes.plan import ALL_MIRRORS, Plan, needs_denoising, settle_crop, settle_scale
 from mmmetallo.recipes.recipe import Predict, Recipe
-from mmmetallo.tasks import Boxes
+from mmmetallo.tasks import Boxes, Result
 from mmmetallo.tasks.boxes.scores import BoxMatches, join_matches, score_boxes
 from mmmetallo.tasks.result import flat_scores
 
@@ -28,7 +28,8 @@ MATCHES = "matches.npz"
 
 
 class BoxRecipe(Recipe):
-    name, task, base, scope = "sasapd", Boxes, "_base_/models/sasapd_r18.py", "mmdet"
+    task: ClassVar[type[Result]] = Boxes
+    name, base, scope = "sasapd", "_base_/models/sasapd_r18.py", "mmdet"
     dataset, pack, metric = "DetectionFolder", "PackDetInputs", "BoxDiceMetric"
     curves = "box/AP50", "box/mAP", "box/F1"
     padding = "constant"
@@ -93,12 +94,7 @@ class BoxRecipe(Recipe):
             scores, boxes = model.bbox_head.decode(*model.bbox_head(model.extract_feat(batch)))
             return {"scores": scores[0], "boxes": boxes[0]}
 
-        from mmdet.structures import DetDataSample
-
-        sizes: dict = dict.fromkeys(["img_shape", "ori_shape"], size)
-        sizes |= dict.fromkeys(["pad_shape", "batch_input_shape"], tuple(batch.shape[2:]))
-        sample = DetDataSample(metainfo=sizes | {"scale_factor": (1.0, 1.0)})
-        found = model.predict(batch, [sample])[0].pred_instances
+        found = detect(model, batch, size)
         scores = (
             F.one_hot(found.labels, max(found.labels.tolist(), default=0) + 1)
             * found.scores[:, None]
@@ -129,6 +125,16 @@ class BoxRecipe(Recipe):
             by_class = {"Precision": "precision", "Recall": "recall", "F1": "F1"}
             keys |= {f"{title}{suffix}": f"{key}_{name}" for title, key in by_class.items()}
         return {title: f"box/{key}" for title, key in keys.items()}
+
+
+def detect(model: Any, batch: Tensor, size: tuple[int, int]) -> Any:
+    """A stock detector's instances in one tile, which was `size` before padding."""
+    from mmdet.structures import DetDataSample
+
+    sizes: dict = dict.fromkeys(["img_shape", "ori_shape"], size)
+    sizes |= dict.fromkeys(["pad_shape", "batch_input_shape"], tuple(batch.shape[2:]))
+    sample = DetDataSample(metainfo=sizes | {"scale_factor": (1.0, 1.0)})
+    return model.predict(batch, [sample])[0].pred_instances
 
 
 def _tile_size(config: dict) -> int:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -17,7 +17,7 @@ from mmmetallo.recipes.global_pools import holding_pools
 from mmmetallo.recipes.plan import ALL_MIRRORS, Plan, needs_denoising, settle_crop, settle_scale
 from mmmetallo.recipes.recipe import Predict, Recipe
 from mmmetallo.sampling import evenly
-from mmmetallo.tasks import Masks
+from mmmetallo.tasks import Masks, Result
 from mmmetallo.tasks.masks.scores import score_circularity, score_masks
 from mmmetallo.tasks.masks.specks import speck_areas
 from mmmetallo.tasks.result import flat_scores
@@ -33,7 +33,8 @@ STORED_AS = {"ClassDiceMetric": "confusions", "RoCMetric": "circularities"}
 
 
 class MaskRecipe(Recipe):
-    name, task, base, scope = "maunet", Masks, "_base_/models/maunet_r18.py", "mmseg"
+    task: ClassVar[type[Result]] = Masks
+    name, base, scope = "maunet", "_base_/models/maunet_r18.py", "mmseg"
     dataset, pack, metric = "SegmentationFolder", "PackSegInputs", "ClassDiceMetric"
     curves = "seg/mIoU", "seg/accuracy"
     padding = "replicate"
@@ -130,7 +131,7 @@ class MaskRecipe(Recipe):
 
 
 def _is_maunet(model: Any) -> bool:
-    return type(model.decode_head).__name__ == "MAUNetHead"
+    return type(model.decode_head).__name__ in ("MAUNetHead", "MAUNetInstanceHead")
 
 
 def _thickness(masks: list[np.ndarray]) -> np.ndarray:

@@ -25,10 +25,12 @@ class Plan:
     focus_classes: tuple[int, ...]
     focus: float = 0.5
     stretch: float = 1.0
+    diameter: float | None = None  # set if `scale` is only typical, and each image has its own
 
     def __str__(self) -> str:
+        scale = f"objects scaled to {self.diameter:g} px" if self.diameter else None
         return (
-            f"input scale {self.scale:g}, crops of {self.crop[1]}x{self.crop[0]}, "
+            f"{scale or f'input scale {self.scale:g}'}, crops of {self.crop[1]}x{self.crop[0]}, "
             f"strides {self.strides[0]} to {self.strides[-1]}, mirrors: {', '.join(self.mirrors)}"
             + ("; PRPCA against impulse noise" if self.denoise else "")
         )

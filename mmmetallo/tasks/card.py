@@ -28,6 +28,9 @@ class ModelCard:
     nms_iou: float = 0.5
     box_voting: bool = False
     voter_spacings: tuple[float, ...] = ()
+    object_diameter: float | None = None  # set if each image is scaled to make its objects so large
+    least_clarity: float = 0.0  # with `object_diameter`: fainter outlines are called unfamiliar
+    space_filling: bool = False  # set if the objects are grains, which leave no gaps
     description: str = ""
     credit: str = ""
     licence: str = ""
@@ -40,6 +43,8 @@ class ModelCard:
             "there must be 1 to 254 classes": 1 <= len(self.classes) <= 254,
             "names and descriptions must be text": all(isinstance(text, str) for text in texts),
             "input_scale must be from 0.02 to 8": 0.02 <= self.input_scale <= 8,
+            "object_diameter must be from 8 to 256": 8 <= (self.object_diameter or 8) <= 256,
+            "least_clarity must be from 0 to 1": 0 <= self.least_clarity <= 1,
             "particles must be 'bright' or None": self.particles in ("bright", None),
             f"tile_size and tile_margin must be multiples of {GRID}": all(
                 isinstance(length, int) and length % GRID == 0

@@ -13,6 +13,7 @@ from mmmetallo.recipes.plan import Plan
 from mmmetallo.sampling import evenly
 
 ZOOM = 1.35  # the most that a view is enlarged or shrunk
+SEARCH_ZOOM = 4
 RARE_IMAGE_SHARE = 0.25
 CURVE_PIXELS = 2_000_000  # validated during training; the final scores take every image
 
@@ -93,10 +94,23 @@ def _pipelines(cfg: Config, recipe: Recipe, plan: Plan) -> tuple[list[dict], lis
         "keep_ratio": True,
         "interpolation": "area",
     }
+    testing: list[dict] = [resize, labels]
+    if plan.diameter:
+        view = _views_by_diameter(view, plan.diameter)
+        testing = [labels, {"type": "mmmetallo.ScaleToObjects", "diameter": plan.diameter}]
     return (
         [*load, labels, view, {"type": "mmmetallo.RandomAppearance"}, pack],
-        [*load, resize, labels, pack],
+        [*load, *testing, pack],
     )
+
+
+def _views_by_diameter(view: dict, diameter: float) -> dict:
+    """Some are far off the right scale, as the model meets those while it searches for it."""
+    views = [
+        view | {"diameter": diameter, "scale": (round(1 / zoom, 3), zoom)}
+        for zoom in (ZOOM, SEARCH_ZOOM)
+    ]
+    return {"type": "RandomChoice", "transforms": views, "prob": [0.8, 0.2]}
 
 
 def _batching(plan: Plan) -> dict:

@@ -3,7 +3,7 @@ import pytest
 import torch
 from mmdet.structures.bbox import HorizontalBoxes
 
-from mmmetallo.datasets.appearance import RandomAppearance
+from mmmetallo.datasets.appearance import RandomAppearance, RandomTint
 from mmmetallo.datasets.views import RandomView
 
 
@@ -70,3 +70,21 @@ def test_appearance_varies_but_keeps_grey_grey_and_bright_bright():
         assert image[105:115, 105:130].mean() > image[:50].mean() + 80
     unchanged = RandomAppearance(exposure=0, degrade=0)(scene())["img"]
     assert np.array_equal(unchanged, scene()["img"])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_numbered_objects_follow_the_pixels_to_the_diameter_asked_for(seed):
+    np.random.seed(seed)
+    results = scene()
+    results.update(gt_ids=results.pop("gt_seg_map") * np.int16(300), seg_fields=[])
+    results.update(gt_classes=np.zeros(600, int), object_diameter=20)
+    view = RandomView(size=(400, 400), diameter=30, rotate=1, focus_classes=[1], focus=1)(results)
+    labelled, bright = view["gt_ids"] == 600, view["img"][..., 0] > 100
+    assert set(np.unique(view["gt_ids"])) == {-1, 0, 600}
+    assert labelled.sum() == pytest.approx(20 * 36 * 1.5**2, rel=0.05)
+    assert (labelled & bright).sum() / (labelled | bright).sum() > 0.95
+
+
+def test_a_tint_can_drop_the_colours_and_make_a_negative():
+    image = np.full((4, 4, 3), (30, 60, 120), np.uint8)
+    assert (RandomTint(grey=1, invert=1)({"img": image})["img"] == 255 - 70).all()

@@ -146,7 +146,8 @@ def test_a_config_builds_at_its_stated_size_and_takes_an_odd_image(name, monkeyp
     with torch.no_grad():
         if "decode_head" in cfg.model:
             logits = model.test_step(batch(is_segmentor=True))[0].seg_logits.data
-            assert logits.shape == (cfg.model.decode_head.num_classes, *SIZE)
+            shape_maps = 2 * ("Instance" in cfg.model.decode_head.type)
+            assert logits.shape == (cfg.model.decode_head.num_classes + shape_maps, *SIZE)
         else:
             finest = model(torch.zeros(1, 3, *SIZE))[0][0]
             stride = model.bbox_head.prior_generator.strides[0][0]

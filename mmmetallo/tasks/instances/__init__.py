@@ -17,6 +17,7 @@ from mmmetallo.measure.summary import Asked, Figures, summarise_particles, volum
 from mmmetallo.measure.tally import ParticleTally
 from mmmetallo.tasks.card import ModelCard
 from mmmetallo.tasks.instances.scores import match_objects, score_objects
+from mmmetallo.tasks.instances.stitching import find_objects
 from mmmetallo.tasks.masks import Masks
 from mmmetallo.tasks.result import Measured, Network, Result, Wording
 
@@ -46,7 +47,8 @@ class Instances(Result):
 
     @classmethod
     def find(cls, network: Network, image: np.ndarray, card: ModelCard) -> "Instances":
-        raise NotImplementedError
+        ids, classes, reason = find_objects(network, image, card)
+        return cls(ids, classes, unfamiliar=reason)
 
     @classmethod
     def nothing(cls, size: tuple[int, ...]) -> "Instances":
