@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -22,6 +23,23 @@ def generated(tmp_path_factory):
     for kind in ("spmid", "mpmid"):
         write_dataset(kind, root / kind, count=12, size=96, seed=0)
     return root
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """Headless Chromium, as a Selenium driver."""
+    if not (driver := shutil.which("chromedriver")):
+        pytest.skip("chromedriver is not on PATH")
+    from selenium import webdriver
+
+    options = webdriver.ChromeOptions()
+    for flag in ("headless", "disable-gpu", "disable-dev-shm-usage", "disable-component-update"):
+        options.add_argument(f"--{flag}")
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        options.add_argument("--no-sandbox")  # Chromium has none for root
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chromium:
+        yield chromium
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from mmmetallo.analysis.method_file import settle_options
 from mmmetallo.analysis.run import run_analysis
 from mmmetallo.analysis.settings import Settings
 from mmmetallo.analysis.sources import ModelSource
-from mmmetallo.inference.model import Particles
 from mmmetallo.measure.particles import Table, join_tables
 
 
@@ -30,25 +30,24 @@ def analyze(
     images: str | os.PathLike | Iterable[str | os.PathLike],
     out: str | os.PathLike | None = None,
     *,
-    model: str | Path = "carbides",
-    particles: Particles = "auto",
-    threshold: float | None = None,
-    **settings: Any,
+    method: str | os.PathLike | None = None,
+    **options: Any,
 ) -> Results:
     """Do what `mmmetallo analyze` does, and return its tables. With no `out`, no file is kept.
 
-    `settings` are the command's options: `pixel_size` (micrometres, "39 nm" or a table's path),
-    `data_bar`, `whole_image`, `min_size`, `rolling_direction`, `grain_size` and `nodularity`. An
-    unreadable image does not stop the rest: see `summary["failed"]` and `["warnings"]`.
+    `options` are the keys of a method file, and overrule the file `method`: `model`, `pixel_size`
+    (micrometres, "39 nm" or a table's path), `min_size`, `limits` and so on. An unreadable image
+    does not stop the rest: see `summary["failed"]` and `["warnings"]`.
     """
+    options = settle_options([Path(method)] if method else [], options)
     inputs = [images] if isinstance(images, str | os.PathLike) else images
     objects: list[Table] = []
     with tempfile.TemporaryDirectory() as scratch:
         outcome = run_analysis(
             [Path(path) for path in inputs],
             Path(scratch if out is None else out),
-            ModelSource(model, particles, threshold),
-            Settings(**settings),
+            ModelSource.of(options),
+            Settings.of(options),
             collect=objects.append,
         )
     return Results(

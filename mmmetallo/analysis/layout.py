@@ -8,7 +8,15 @@ from mmmetallo.files import atomic_path, file_digest
 from mmmetallo.labels.discovery.results import LABELME, is_results
 from mmmetallo.labels.discovery.results import STATE as STATE
 
-TABLES = ("summary.json", "report.html", "specimens.csv", "fields.csv", "particles.csv")
+TABLES = (
+    "summary.json",
+    "report.html",
+    "results.xlsx",
+    "specimens.csv",
+    "fields.csv",
+    "particles.csv",
+)
+METHOD = "method.yaml"  # no table: it stays while a run is under way, which may have begun from it
 EDITED = "edited"
 FOLDERS = ("masks", "instances", "overlays", LABELME, EDITED)
 

@@ -44,6 +44,7 @@ class MaskSource:
         default = Declaration(self._folder / DECLARATION_NAME)
         self.declared = read_declaration(path) if path else default
         self.warnings: list[str] = []
+        self.options = {"declaration": declaration}
         self._micrographs: dict[Path, Path] = {}
 
     def choose(self, files: list[Path]) -> list[Path]:

@@ -25,6 +25,8 @@ def warnings(summary: dict[str, Any]) -> Iterator[str]:
         )
     if overruled := [facts["image"] for facts in fields if facts["scale_overrules_file"]]:
         yield f"The given pixel size overrules another in the metadata of {some(overruled)}."
+    if undescribed := _undescribed(summary["specimens"]):
+        yield f"The spreadsheet of specimens has no row for {some(undescribed)}."
     chosen = summary["method"].get("particles", "auto")
     found = [facts for facts in fields if facts["state"] == "found"]
     if chosen != "auto" and found and not any(facts["polarity"] for facts in found):
@@ -53,14 +55,30 @@ def notes(summary: dict[str, Any], field_rows: Sequence[dict[str, Any]]) -> Iter
     for row in field_rows:
         objects[row["image"]] += row["count"] + row["below_min_size"]
     crowded = [image for image, count in objects.items() if count > MAX_LABELME_OBJECTS]
+    settings, fields = summary["settings"], summary["fields"]
+    names = {n for f in fields for n in (f["specimen"], f["image"], f["image"].rpartition("#")[0])}
+    if unused := [name for name in settings["pixel_sizes"] if name not in names]:
+        yield f"`pixel_sizes` names {some(unused)}, but no specimen or field here is called so."
     if crowded and summary["method"]["model"]:
         yield f"Too many objects for a LabelMe file in {some(crowded)}."
     if objects.total() > SPREADSHEET_ROWS:
-        yield "particles.csv has more rows than a spreadsheet shows. Read it with a script."
+        yield (
+            "There are more particles than a spreadsheet has rows, so results.xlsx lists none."
+            " Read particles.csv with a script."
+        )
+
+
+def object_count(field_rows: Sequence[dict[str, Any]]) -> int:
+    return sum(row["count"] + row["below_min_size"] for row in field_rows)
 
 
 def some(names: Sequence[str]) -> str:
     return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+
+
+def _undescribed(specimens: Sequence[dict[str, Any]]) -> list[str]:
+    names = [each["specimen"] for each in specimens if not each["about"]]
+    return names if len(names) < len(specimens) else []
 
 
 def _about_grains(results: Sequence[dict[str, Any]]) -> Iterator[str]:

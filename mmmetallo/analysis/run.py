@@ -9,10 +9,12 @@ from typing import Any
 
 from mmmetallo.analysis.layout import LABELME, is_output
 from mmmetallo.analysis.measurer import Measurer
+from mmmetallo.analysis.method_file import save_method
 from mmmetallo.analysis.output import OutputFolder, open_folder
 from mmmetallo.analysis.record import Record, load_pictures, load_record
 from mmmetallo.analysis.report.page import write_page
 from mmmetallo.analysis.report.tables import open_table, write_columns, write_rows
+from mmmetallo.analysis.report.workbook import write_workbook
 from mmmetallo.analysis.reviews import Review
 from mmmetallo.analysis.scope import Scope, settle_scope
 from mmmetallo.analysis.settings import Settings
@@ -51,15 +53,17 @@ def run_analysis(
     """`collect` is given each field's rows of particles.csv."""
     inputs = absolute(inputs)
     images = source.choose(_find_images(inputs))
-    with open_folder(out, [*inputs, *filter(None, [settings.scale_table])]) as folder:
+    heading, options = settings.heading, source.options | settings.options
+    logo, tables = heading.logo_address(), filter(None, [settings.scale_table])
+    with open_folder(out, [*inputs, *tables, *heading.files]) as folder:
         digest = cache(_digest_if_readable)
         scope = settle_scope(out, inputs, images, folder.fields.receipts, digest)
         fields, failed = list_fields(images, scope.root)
         settings.apply_to(fields)
         method = source.prepare(fields)
         settings = settings.for_method(method)
-        findings = Findings(method, settings, failed)
         run = _Run(Measurer(source, method, settings, folder, digest), scope, fields)
+        findings = Findings(method, settings, failed, _specimens(run.fields, failed, scope))
 
         with open_table(folder.staging / "particles.csv") as particles:
             for record, review in run.records(progress, failed):
@@ -70,9 +74,10 @@ def run_analysis(
         if is_written:
             folder.begin_changes()
             run.discard_outdated()
+            folder.fields.set_aside += filter(None, [save_method(out, options)])
         summary = findings.summary(source.warnings, _notes(folder))
         if is_written:
-            _write_tables(folder.staging, summary, findings, run.paths)
+            _write_tables(folder.staging, summary, findings, run.paths, logo)
             if source.writes_labels:
                 _describe_labels(folder.staging, findings)
             folder.publish()
@@ -96,10 +101,10 @@ class _Run:
                     " or give --out another folder."
                 )
             self._earlier[receipt.field(scope.root, measurer.settings.data_bar)] = path
-        everything = sorted(
+        self.fields = sorted(
             [*fields, *self._earlier], key=lambda f: (natural_order(f.file), f.page)
         )
-        self._stems = output_stems(everything)
+        self._stems = output_stems(self.fields)
         store = self.folder.fields
         current = {store.path_for(self._stems[field]) for field in fields}
         self.folder.stale = store.receipts.keys() - current - set(scope.others)
@@ -159,6 +164,13 @@ def _find_images(inputs: Sequence[Path]) -> list[Path]:
     return images
 
 
+def _specimens(fields: Sequence[Field], failed: Iterable[str], scope: Scope) -> dict[str, str]:
+    """The specimen of each field, and of each file that cannot be opened."""
+    top = next((field.specimen for field in fields if "/" not in field.file), scope.root.name)
+    unopened = {name: name.rpartition("/")[0] or top for name in failed}
+    return {field.name: field.specimen for field in fields} | unopened
+
+
 def _digest_if_readable(path: Path) -> str:
     try:
         return file_digest(path)
@@ -172,18 +184,36 @@ def _notes(folder: OutputFolder) -> list[str]:
 
 
 def _write_tables(
-    folder: Path, summary: dict[str, Any], findings: Findings, records: dict[str, Path]
+    folder: Path,
+    summary: dict[str, Any],
+    findings: Findings,
+    records: dict[str, Path],
+    logo: str | None,
 ) -> None:
     write_rows(folder / "fields.csv", findings.field_rows)
-    write_rows(folder / "specimens.csv", summary["results"])
+    write_rows(folder / "specimens.csv", _specimen_rows(summary))
+
+    def objects() -> Iterator[Table]:
+        for facts in findings.fields:
+            yield findings.objects_of(load_record(records[facts["image"]]), facts)
+
+    write_workbook(folder / "results.xlsx", summary, findings.field_rows, objects)
     write_page(
         folder / "report.html",
         summary,
         findings.field_rows,
         findings.tallies,
         lambda name: load_pictures(records[name]),
+        findings.settings.heading,
+        logo,
     )
     (folder / "summary.json").write_bytes(json.dumps(summary, indent=1, allow_nan=False).encode())
+
+
+def _specimen_rows(summary: dict[str, Any]) -> list[dict[str, Any]]:
+    """With the spreadsheet's columns last, where they cannot displace a figure."""
+    about = {each["specimen"]: each["about"] for each in summary["specimens"]}
+    return [row | about[row["specimen"]] | row for row in summary["results"]]
 
 
 def _describe_labels(folder: Path, findings: Findings) -> None:

@@ -1,14 +1,18 @@
 """What the user may ask of a measurement, whatever made the masks or boxes."""
 
+import dataclasses
 import os
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from mmmetallo.analysis.heading import Heading
+from mmmetallo.analysis.verdicts import DECISION_RULES, read_limits
 from mmmetallo.errors import InputError
 from mmmetallo.imaging import Field, parse_length
+from mmmetallo.imaging.scale import Scale
 from mmmetallo.imaging.scale_rows import give_scales
 from mmmetallo.imaging.scale_table import TABLE_SUFFIXES
 from mmmetallo.measure.summary import Asked
@@ -24,13 +28,30 @@ class Settings:
     rolling_direction: str | None = None
     grain_size: Sequence[str] = ()  # class names
     nodularity: Sequence[str] = ()
+    pixel_sizes: Mapping[str, float | str] = field(default_factory=dict)  # by specimen or field
+    limits: Mapping[str, Any] = field(default_factory=dict)  # as the method file has them
+    decision_rule: str = "interval"
+    heading: Heading = field(default_factory=Heading)
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> "Settings":
+        """From a method, which also names the model."""
+        return cls(**_own(cls, options), heading=Heading(**_own(Heading, options)))
+
+    @property
+    def options(self) -> dict[str, Any]:
+        options = dataclasses.asdict(self)
+        return options.pop("heading") | options
 
     def __post_init__(self) -> None:
         if self.data_bar is not None and self.data_bar < 0:
             raise InputError(f"--data-bar is a number of rows, 0 for none, not {self.data_bar}.")
         if self.rolling_direction not in (None, "horizontal", "vertical"):
             raise InputError("--rolling-direction is horizontal or vertical.")
+        if self.decision_rule not in DECISION_RULES:
+            raise InputError(f"`decision_rule` is {' or '.join(DECISION_RULES)}.")
         self.min_size_px(1)
+        read_limits(self.limits)
         self.grain_size, self.nodularity = (
             [names] if isinstance(names, str) else list(names)
             for names in (self.grain_size, self.nodularity)
@@ -44,7 +65,7 @@ class Settings:
                 "Nodularity and banding need outlines, and this model gives boxes."
                 " Leave out --nodularity and --rolling-direction, or use a segmentation model."
             )
-        for name in (*self.grain_size, *self.nodularity):
+        for name in (*self.grain_size, *self.nodularity, *self.limits):
             if name not in classes:
                 raise InputError(f"There is no class {name!r}. Choose from: {', '.join(classes)}.")
         grains = [name for name in classes if name in self.grain_size or task.are_grains(name)]
@@ -74,16 +95,26 @@ class Settings:
         return Path(str(size)) if is_table else None
 
     def apply_to(self, fields: Sequence[Field]) -> None:
-        for field in fields:
-            field.bar_rows = self.data_bar
+        for each in fields:
+            each.bar_rows = self.data_bar
         if table := self.scale_table:
             give_scales(fields, table)
-            if fields and not any(field.given_scale for field in fields):
+            if fields and not any(each.given_scale for each in fields):
                 raise InputError(
                     f"{table}: no row names one of the images. Name them like {fields[0].file}."
                 )
         elif self.pixel_size is not None:
             give_scales(fields, _micrometres(self.pixel_size))
+        for each in fields:
+            names = (each.name, each.file, each.specimen)
+            if name := next(filter(self.pixel_sizes.__contains__, names), None):
+                each.given_scale = Scale(_micrometres(self.pixel_sizes[name]), "the user")
+
+
+def _own(kind: type, options: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        each.name: options[each.name] for each in dataclasses.fields(kind) if each.name in options
+    }
 
 
 def _micrometres(length: float | str | Path) -> float:

@@ -1,6 +1,6 @@
 """Where a field's result comes from: a model, or the user's own mask files."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -9,6 +9,7 @@ from mmmetallo.imaging import Field, Picture
 from mmmetallo.inference import load_model
 from mmmetallo.inference.model import Particles
 from mmmetallo.inference.threshold import ThresholdModel
+from mmmetallo.ready import DEFAULT, READY
 from mmmetallo.tasks import TASKS, Result
 
 
@@ -20,6 +21,7 @@ class Observation(NamedTuple):
 class Source(Protocol):
     writes_labels: bool  # masks and LabelMe files
     warnings: list[str]
+    options: dict[str, Any]  # its lines in the method file
 
     def choose(self, files: list[Path]) -> list[Path]:
         """Of the image files that were found, those to measure."""
@@ -44,6 +46,22 @@ class ModelSource:
                 raise InputError(f"{model} takes no --threshold. Add --model threshold.")
             self.model = ThresholdModel(threshold)
         self.warnings: list[str] = []
+        self.options = {"model": model, "particles": particles, "threshold": threshold}
+        self._has_weights = model not in READY or bool(READY[str(model)].file)
+        if self._has_weights:
+            self.options["model_sha256"] = self.model.sha256
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> "ModelSource":
+        """The model that a method names, unless it is no longer the same."""
+        name = options.get("model", DEFAULT)
+        source = cls(name, options.get("particles", "auto"), options.get("threshold"))
+        if options.get("model_sha256", source.model.sha256) != source.model.sha256:
+            raise InputError(
+                f"The model {name} has changed since the method was saved, so its figures may"
+                " differ. To use it as it is now, delete the method's line `model_sha256`."
+            )
+        return source
 
     def choose(self, files: list[Path]) -> list[Path]:
         return files

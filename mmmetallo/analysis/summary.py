@@ -2,7 +2,7 @@
 
 import math
 import platform
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -14,8 +14,10 @@ import numpy as np
 from mmmetallo import __version__
 from mmmetallo.analysis import remarks
 from mmmetallo.analysis.record import Record
+from mmmetallo.analysis.report.figures import Row
 from mmmetallo.analysis.reviews import Review
 from mmmetallo.analysis.settings import Settings
+from mmmetallo.analysis.verdicts import judge, read_limits
 from mmmetallo.measure.particles import Table, with_least_size
 from mmmetallo.measure.tally import Tally
 from mmmetallo.tasks import TASKS
@@ -26,8 +28,17 @@ _ONLY_OVER_FIELDS = ("_ci95", "_low", "_high", "relative_accuracy_percent", "fie
 
 
 class Findings:
-    def __init__(self, method: dict[str, Any], settings: Settings, failed: dict[str, str]) -> None:
+    def __init__(
+        self,
+        method: dict[str, Any],
+        settings: Settings,
+        failed: dict[str, str],
+        specimen_of: dict[str, str],
+    ) -> None:
         self.method, self.settings, self.failed = method, settings, failed
+        self._specimen_of = specimen_of
+        self._specimens = list(dict.fromkeys(specimen_of.values()))
+        self._about = settings.heading.about(self._specimens)
         self.task = TASKS[method["task"]]
         self.fields: list[dict[str, Any]] = []
         self.field_rows: list[dict[str, Any]] = []
@@ -43,8 +54,7 @@ class Findings:
         facts = record.facts | state
         self.fields.append(facts)
         pixel_size = facts["pixel_size_um"]
-        least = self.settings.min_size_px(pixel_size)
-        objects = with_least_size(record.objects, self.task.size_column, least)
+        objects = self.objects_of(record, facts)
         for name, totals in record.totals.items():
             rows = objects["class"] == name
             measured = Measured({key: column[rows] for key, column in objects.items()}, totals)
@@ -58,23 +68,31 @@ class Findings:
             figures = self._figures([tally], name)
             row |= {key: figures[key] for key in figures if not key.endswith(_ONLY_OVER_FIELDS)}
             self.field_rows.append(row | facts)
-        return objects | {"in_means": np.full(len(objects["class"]), not why_not)}
+        return objects
+
+    def objects_of(self, record: Record, facts: dict[str, Any]) -> Table:
+        least = self.settings.min_size_px(facts["pixel_size_um"])
+        objects = with_least_size(record.objects, self.task.size_column, least)
+        return objects | {"in_means": np.full(len(objects["class"]), facts["in_means"])}
 
     def summary(self, warnings: Sequence[str], notes: Sequence[str]) -> dict[str, Any]:
-        specimens = defaultdict(list)
-        for facts in self.fields:
-            specimens[facts["specimen"]].append(facts)
+        specimens = _by_specimen(self.fields)
         results = [self._result(*key, specimens[key[0]]) for key in self.tallies]
+        failed = [
+            {"image": name, "reason": self.failed[name], "specimen": self._specimen_of[name]}
+            for name in sorted(self.failed)
+        ]
+        failures = Counter(each["specimen"] for each in failed)
+        verdicts = self._verdicts(results, failures)
         settings = asdict(self.settings)
+        del settings["heading"]
         if settings["pixel_size"] is not None:  # of a table, the name without its folder
             size = str(settings["pixel_size"])
             settings["pixel_size"] = Path(size).name if Path(size).is_file() else size
         summary: dict[str, Any] = {
             "format_version": FORMAT_VERSION,
             "unfamiliar": [facts["image"] for facts in self.fields if facts["unfamiliar"]],
-            "failed": [
-                {"image": name, "reason": self.failed[name]} for name in sorted(self.failed)
-            ],
+            "failed": failed,
             "left_out": [
                 {"image": facts["image"], "reason": facts["reason"]}
                 for facts in self.fields
@@ -84,7 +102,13 @@ class Findings:
                 state: [facts["image"] for facts in self.fields if facts["state"] == state]
                 for state in ("accepted", "corrected", "excluded")
             },
+            "heading": self.settings.heading.facts,
+            "specimens": [
+                {"specimen": name, "failed": failures[name], "about": self._about.get(name, {})}
+                for name in self._specimens
+            ],
             "results": results,
+            "verdicts": verdicts,
             "method": self.method,
             "settings": settings,
             "versions": {
@@ -99,6 +123,20 @@ class Findings:
             "warnings": [*warnings, *remarks.warnings(summary)],
             "notes": [*notes, *remarks.notes(summary, self.field_rows)],
         }
+
+    def _verdicts(self, results: list[Row], failures: Counter[str]) -> list[dict[str, Any]]:
+        """Each result also gets its specimen's verdict."""
+        if not (limits := read_limits(self.settings.limits)):
+            return []
+        own_results, own_fields = _by_specimen(results), _by_specimen(self.field_rows)
+        verdicts = []
+        for name in self._specimens:
+            rows = own_results[name], own_fields[name]
+            judged = judge(limits, self.settings.decision_rule, *rows, failures[name])
+            verdicts.append({"specimen": name} | judged)
+            for result in own_results[name]:
+                result["verdict"] = judged["verdict"]
+        return verdicts
 
     def _result(self, specimen: str, name: str, fields: list[dict[str, Any]]) -> dict[str, Any]:
         tallies = self.tallies[specimen, name]
@@ -122,3 +160,10 @@ class Findings:
             key: None if isinstance(value, float) and math.isnan(value) else value
             for key, value in figures.items()
         }
+
+
+def _by_specimen(rows: Sequence[Row]) -> dict[str, list[Row]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row["specimen"]].append(row)
+    return groups

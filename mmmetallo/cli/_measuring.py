@@ -3,10 +3,9 @@
 import argparse
 import sys
 from collections.abc import Iterable
-from dataclasses import fields
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from mmmetallo.analysis.settings import Settings
@@ -17,6 +16,14 @@ def add_arguments(parser: argparse.ArgumentParser, inputs: str) -> None:
     add = parser.add_argument
     add("inputs", nargs="+", type=Path, metavar=inputs, help="each subfolder is a specimen")
     add("--out", required=True, type=Path, metavar="DIR", help="the folder for the results")
+    add(
+        "--method",
+        action="append",
+        type=Path,
+        metavar="FILE",
+        help="a YAML file of options, limits and the report's heading, such as the method.yaml"
+        " that every run saves. A later file, or an option, overrules it",
+    )
     add(
         "--pixel-size",
         metavar="SIZE_OR_CSV",
@@ -31,19 +38,23 @@ def add_arguments(parser: argparse.ArgumentParser, inputs: str) -> None:
     add(
         "--whole-image",
         action="store_true",
+        default=None,
         help="also measure what looks like resin, empty corners or lettering",
     )
     add("--min-size", metavar="SIZE", help="count objects from this diameter, such as 5um or 4px")
     add("--rolling-direction", choices=["horizontal", "vertical"], help="report banding along it")
-    by_class = partial(add, action="append", default=[], metavar="CLASS")
+    by_class = partial(add, action="append", metavar="CLASS")
     by_class("--grain-size", help="report G for a class whose objects are single grains")
     by_class("--nodularity", help="report nodularity for a class of graphite")
 
 
-def settings_of(args: argparse.Namespace) -> "Settings":
-    from mmmetallo.analysis.settings import Settings
+def options_of(args: argparse.Namespace) -> dict[str, Any]:
+    from mmmetallo.analysis.method_file import settle_options
 
-    return Settings(**{field.name: getattr(args, field.name) for field in fields(Settings)})
+    given = vars(args).copy()
+    for name in ("inputs", "out", "run"):
+        del given[name]
+    return settle_options(given.pop("method") or [], given)
 
 
 def run(inputs: list[Path], out: Path, source: "Source", settings: "Settings") -> int:

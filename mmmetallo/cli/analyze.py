@@ -10,13 +10,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     _measuring.add_arguments(parser, "IMAGE_OR_FOLDER")
     parser.add_argument(
         "--model",
-        default=DEFAULT,
         help=f"{', '.join(READY)}, a training run's folder or a model file (default: {DEFAULT})",
     )
     parser.add_argument(
         "--particles",
         choices=["auto", "bright", "dark"],
-        default="auto",
         help="whether they are brighter or darker than the matrix (default: judge each image)",
     )
     parser.add_argument(
@@ -28,7 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from mmmetallo.analysis.settings import Settings
     from mmmetallo.analysis.sources import ModelSource
 
-    source = ModelSource(args.model, args.particles, args.threshold)
-    return _measuring.run(args.inputs, args.out, source, _measuring.settings_of(args))
+    options = _measuring.options_of(args)
+    return _measuring.run(args.inputs, args.out, ModelSource.of(options), Settings.of(options))

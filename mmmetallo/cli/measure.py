@@ -18,7 +18,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from mmmetallo.analysis.mask_source import MaskSource
+    from mmmetallo.analysis.settings import Settings
 
-    source = MaskSource(args.inputs, args.declaration)
-    settings = source.completed(_measuring.settings_of(args))
+    options = _measuring.options_of(args)
+    declaration = options.get("declaration")
+    source = MaskSource(args.inputs, declaration and Path(declaration))
+    settings = source.completed(Settings.of(options))
     return _measuring.run(source.inputs, args.out, source, settings)

@@ -11,6 +11,7 @@ class Quantity(NamedTuple):
     unit: str = ""
     factor: float = 1
     decimals: int | None = None  # None: three significant digits
+    is_estimate: bool = True  # of the specimen; if not, it is a plain fact about what was measured
 
 
 def _lengths(**labels: str) -> dict[str, Quantity]:
@@ -22,22 +23,24 @@ def _lengths(**labels: str) -> dict[str, Quantity]:
 
 
 QUANTITIES = {
-    "fields": Quantity("Fields", decimals=0),
-    "measured_area_mm2": Quantity("Measured area", "mm²"),
-    "measured_area_mpx": Quantity("Measured area", "Mpx"),
+    "fields": Quantity("Fields", decimals=0, is_estimate=False),
+    "measured_area_mm2": Quantity("Measured area", "mm²", is_estimate=False),
+    "measured_area_mpx": Quantity("Measured area", "Mpx", is_estimate=False),
     "area_fraction": Quantity("Area fraction", "%", 100),
     "box_coverage": Quantity("Box coverage", "%", 100),
-    "relative_accuracy_percent": Quantity("Relative accuracy", "%RA", decimals=1),
-    "fields_needed": Quantity("Fields needed for 10 %RA", decimals=0),
-    "count": Quantity("Count", decimals=0),
-    "below_min_size": Quantity("Too small to count", decimals=0),
+    "relative_accuracy_percent": Quantity(
+        "Relative accuracy", "%RA", decimals=1, is_estimate=False
+    ),
+    "fields_needed": Quantity("Fields needed for 10 %RA", decimals=0, is_estimate=False),
+    "count": Quantity("Count", decimals=0, is_estimate=False),
+    "below_min_size": Quantity("Too small to count", decimals=0, is_estimate=False),
     "density_per_mm2": Quantity("Number density", "/mm²"),
     "density_per_mpx": Quantity("Number density", "/Mpx"),
-    "size_count": Quantity("Measured for size", decimals=0),
+    "size_count": Quantity("Measured for size", decimals=0, is_estimate=False),
     **_lengths(d10="D10", d50="D50", d90="D90"),
-    "heaviest_share": Quantity("Weight of the heaviest object", "%", 100, 0),
+    "heaviest_share": Quantity("Weight of the heaviest object", "%", 100, 0, is_estimate=False),
     **_lengths(d10_volume="D10 by volume", d50_volume="D50 by volume", d90_volume="D90 by volume"),
-    "shape_count": Quantity("Measured for shape", decimals=0),
+    "shape_count": Quantity("Measured for shape", decimals=0, is_estimate=False),
     "circularity": Quantity("Circularity (RoC)", decimals=2),
     "roundness": Quantity("Roundness", decimals=2),
     "aspect_ratio": Quantity("Aspect ratio", decimals=2),
@@ -73,7 +76,7 @@ class Figure(NamedTuple):
 
 def figure(row: Row, key: str) -> Figure:
     """One figure. Its interval has the value's decimals, or more where it would round to 0."""
-    label, unit, factor, decimals = QUANTITIES[key]
+    label, unit, factor, decimals, _ = QUANTITIES[key]
     if row.get(key) is None:
         return Figure(label, UNKNOWN, "", "")
     value, half_width = row[key] * factor, (row.get(f"{key}_ci95") or 0) * factor
@@ -86,6 +89,20 @@ def figure(row: Row, key: str) -> Figure:
         low, high = (_rounded(row[f"{key}_{end}"], decimals) for end in ("low", "high"))
         interval = f"({low} to {high})"
     return Figure(label, _rounded(value, decimals), interval, unit)
+
+
+def judged(check: Row) -> Figure:
+    """The figure of one of a verdict's checks, with the interval that it was judged by."""
+    key = check["figure"]
+    ends = {f"{key}_{end}": check[end] for end in ("low", "high")}
+    return figure({key: check["value"], **(ends if check["low"] != check["high"] else {})}, key)
+
+
+def limit_text(check: Row) -> str:
+    _, unit, factor, *_ = QUANTITIES[check["figure"]]
+    ends = {end: f"{check[end] * factor:g}" for end in ("min", "max") if check[end] is not None}
+    lead = "" if len(ends) == 2 else "at least " if "min" in ends else "at most "
+    return f"{lead}{' to '.join(ends.values())} {unit}".rstrip()
 
 
 def density_key(row: Row) -> str:

@@ -11,6 +11,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from mmmetallo.analysis.heading import Heading
 from mmmetallo.analysis.report import figures, plots
 from mmmetallo.analysis.report.figures import Row
 from mmmetallo.analysis.report.pictures import Pictures, fit_pictures, scale_bar
@@ -35,6 +36,8 @@ def write_page(
     field_rows: Sequence[Row],
     tallies: Tallies,
     pictures_of: Callable[[str], Pictures],
+    heading: Heading,
+    logo: str | None,
 ) -> None:
     fields, names = summary["fields"], summary["method"]["classes"]
     task = TASKS[summary["method"]["task"]]
@@ -63,14 +66,16 @@ def write_page(
         "aim": AIMED_ACCURACY,
     }
     page = environment.get_template("report.html").generate(
-        **summary,
+        summary,
+        logo=logo,
+        paper=heading.paper,
         date=datetime.date.today().isoformat(),
         classes=classes,
         doubted=figures.unfamiliar_left_out(fields),
         partial_shares=list(filter(None, map(figures.left_out_share, fields))),
         by_volume=any(f"d50_volume_{each['unit']}" in each for each in summary["results"]),
         min_area=MIN_AREA_PX,
-        specimens=list(dict.fromkeys(field["specimen"] for field in fields)),
+        names=list(dict.fromkeys(field["specimen"] for field in fields)),
         scales=_scales(fields),
         polarities=Counter(field["polarity"] for field in fields if field["polarity"]),
         shown=len(shown),

@@ -6,12 +6,15 @@ from typing import Any
 
 from mmmetallo.analysis.remarks import some
 from mmmetallo.analysis.report.figures import (
+    QUANTITIES,
     UNKNOWN,
     Row,
     figure,
     headline_keys,
     is_withheld,
+    judged,
     left_out_share,
+    limit_text,
     plural,
     unfamiliar_left_out,
     why_withheld,
@@ -48,6 +51,12 @@ def result_lines(summary: dict[str, Any]) -> Iterator[str]:
     for result in summary["results"]:
         yield f"{result['specimen']}, {result['class']}, {plural(result['fields'], 'field')}:"
         yield f"  {_headline(result, TASKS[summary['method']['task']].share)}"
+    for each in summary["verdicts"]:
+        yield f"{each['verdict'].upper()}: {each['specimen']}"
+        for check in (check for check in each["checks"] if check["verdict"] != "pass"):
+            label = QUANTITIES[check["figure"]].label
+            text = f"  {label} of {check['class']} must be {limit_text(check)}: "
+            yield (text + (check["reason"] or f"it is {judged(check)}")).translate(_IN_ASCII)
 
 
 def _headline(result: Row, share: str) -> str:
