@@ -68,7 +68,8 @@ class ModelSource:
 
     def prepare(self, fields: Sequence[Field]) -> dict[str, Any]:
         card = self.model.card
-        specks = {"speck_areas": list(card.speck_areas)} if card.speck_areas else {}
+        limits = {"speck_areas": card.speck_areas, "speck_confidences": card.speck_confidences}
+        specks = {name: list(each) for name, each in limits.items() if each}
         return {
             "model": self.model.name,
             "sha256": self.model.sha256,

@@ -18,8 +18,8 @@ from mmmetallo.recipes.plan import ALL_MIRRORS, Plan, needs_denoising, settle_cr
 from mmmetallo.recipes.recipe import Predict, Recipe
 from mmmetallo.sampling import evenly
 from mmmetallo.tasks import Masks, Result
+from mmmetallo.tasks.masks.clean_up import Example, choose_clean_up
 from mmmetallo.tasks.masks.scores import score_circularity, score_masks
-from mmmetallo.tasks.masks.specks import speck_areas
 from mmmetallo.tasks.result import flat_scores
 
 # In pixels at the network's input.
@@ -28,6 +28,7 @@ PARTICLE_THICKNESS = 24  # thinner classes need little context
 FINE_THICKNESS = 8  # a class this thin needs the decoder to reach full resolution
 RARE_PIXEL_SHARE = 0.1
 MASKS_TO_MEASURE = 24
+PIXELS_TO_CALIBRATE_ON = 4_000_000
 WIDE_MARGIN = 128  # stock segmentors see much further than a U-Net
 STORED_AS = {"ClassDiceMetric": "confusions", "RoCMetric": "circularities"}
 
@@ -78,9 +79,14 @@ class MaskRecipe(Recipe):
     def calibrate(
         self, scores: dict[str, float], samples: Sequence[Sample], predict: Predict
     ) -> dict[str, Any]:
-        masks = [each.read_mask() for each in evenly(samples, MASKS_TO_MEASURE)]
         classes = max(index for index in samples[0].indices.values() if index != IGNORED)
-        return {"speck_areas": speck_areas(masks, classes)}
+        most = PIXELS_TO_CALIBRATE_ON // math.prod(samples[0].frame)
+        examples = []
+        for sample in evenly(samples, min(max(most, 2), MASKS_TO_MEASURE)):
+            found = predict(sample, speck_areas=(), speck_confidences=(0,) * classes)
+            if isinstance(found, Masks) and found.confidence is not None:  # none for a blank image
+                examples.append(Example(sample.read_mask(), found.mask, found.confidence))
+        return choose_clean_up(examples, classes) if examples else {}
 
     def card_fields(self, model: Any, config: dict, classes: Sequence[str]) -> dict[str, Any]:
         fields = {"background": classes[0], "classes": classes[1:]}

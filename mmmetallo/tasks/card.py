@@ -24,6 +24,7 @@ class ModelCard:
     tile_margin: int = 64
     flips: tuple[str, ...] = ()
     speck_areas: tuple[int, ...] = ()
+    speck_confidences: tuple[float, ...] = ()
     score_threshold: float = 0.3
     nms_iou: float = 0.5
     box_voting: bool = False
@@ -58,6 +59,10 @@ class ModelCard:
                 len(self.speck_areas) in (0, len(self.classes))
                 and all(area >= 0 for area in self.speck_areas)
             ),
+            "speck_confidences needs a number from 0 to 1 for each class, or none": (
+                len(self.speck_confidences) in (0, len(self.classes))
+                and all(0 <= each <= 1 for each in self.speck_confidences)
+            ),
             "voter_spacings must be above 0": all(each > 0 for each in self.voter_spacings),
             "score_threshold must be from 0 to 1": 0 <= self.score_threshold <= 1,
             "nms_iou must be from 0 to 1": 0 <= self.nms_iou <= 1,
@@ -68,8 +73,8 @@ class ModelCard:
     @classmethod
     def from_fields(cls, fields: dict[str, Any]) -> "ModelCard":
         """From JSON or a config, where lists stand for tuples."""
-        lists = fields.keys() & {"classes", "flips", "speck_areas", "voter_spacings"}
-        sequences: dict = {key: tuple(fields[key]) for key in lists}
+        lists = {"classes", "flips", "speck_areas", "speck_confidences", "voter_spacings"}
+        sequences: dict = {key: tuple(fields[key]) for key in fields.keys() & lists}
         # Release 0.1.0 stored the half turn as "diagonal".
         flips = fields.get("flips", ())
         sequences["flips"] = tuple("half_turn" if flip == "diagonal" else flip for flip in flips)

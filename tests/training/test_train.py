@@ -45,7 +45,7 @@ def test_a_run_learns_and_leaves_its_results(run):
 
 def test_specks_are_dropped_and_the_report_says_so(run, generated, tmp_path):
     model = load_model(run)
-    assert len(model.card.speck_areas) == 1
+    assert len(model.card.speck_areas) == len(model.card.speck_confidences) == 1
     export(run, tmp_path / "strict.onnx", speck_areas=(10**6,))
     found = analyze(
         generated / "spmid/test/images", tmp_path / "out", model=tmp_path / "strict.onnx"

@@ -20,7 +20,7 @@ from mmmetallo.measure.tally import ParticleTally, tally_particles
 from mmmetallo.tasks.card import ModelCard
 from mmmetallo.tasks.masks.grains import grow_over_lines
 from mmmetallo.tasks.masks.scores import confusion_matrix, score_masks
-from mmmetallo.tasks.masks.specks import remove_specks
+from mmmetallo.tasks.masks.specks import remove_doubtful, remove_specks
 from mmmetallo.tasks.masks.stitching import stitch_mask, tile_logits
 from mmmetallo.tasks.result import Measured, Network, Result, Wording
 
@@ -38,13 +38,19 @@ class Masks(Result):
     headline_scores, class_scores = ("mIoU", "accuracy"), ("IoU", "Dice")
 
     mask: np.ndarray  # (H, W) uint8: 0 the matrix, k + 1 class k
+    confidence: np.ndarray | None = None  # (H, W) uint8, if the card has `speck_confidences`
 
     @classmethod
     def find(cls, network: Network, image: np.ndarray, card: ModelCard) -> "Masks":
         seen = rescale(image, card.input_scale)
-        mask = stitch_mask(tile_logits(network, seen, card), seen.shape[:2], image.shape[:2])
+        views = 1 + len(card.flips)
+        tiles = ((tile, logits / views) for tile, logits in tile_logits(network, seen, card))
+        confidence = np.zeros(image.shape[:2], np.uint8) if card.speck_confidences else None
+        mask = stitch_mask(tiles, seen.shape[:2], image.shape[:2], confidence)
+        if confidence is not None:
+            remove_doubtful(mask, confidence, card.speck_confidences)
         remove_specks(mask, card.speck_areas)
-        return cls(mask)
+        return cls(mask, confidence)
 
     @classmethod
     def nothing(cls, size: tuple[int, ...]) -> "Masks":

@@ -31,20 +31,28 @@ def tile_logits(
 
 
 def stitch_mask(
-    results: Iterable[tuple[Tile, np.ndarray]], seen: tuple[int, ...], size: tuple[int, ...]
+    results: Iterable[tuple[Tile, np.ndarray]],
+    seen: tuple[int, ...],
+    size: tuple[int, ...],
+    confidence: np.ndarray | None = None,
 ) -> np.ndarray:
     """A mask of `size` from (C, h, w) logits of the tiles of an image resampled to `seen`.
 
     Logits are brought to full resolution before a class is chosen, so outlines stay smooth.
+    `confidence`, if given, is filled with the probability of the chosen class, from 0 to 255.
     """
     mask = np.zeros(size, np.uint8)
     step = np.divide(seen, size)[::-1]  # x, y
     for tile, logits in results:
         start, end = (np.reshape(tile.core, (2, 2)) / step).round().astype(int)
-        target = mask[start[1] : end[1], start[0] : end[0]]
+        core = np.s_[start[1] : end[1], start[0] : end[0]]
+        target = mask[core]
         origin = (start + 0.5) * step - 0.5 - tile.window[:2]
         if target.size:
             _choose_classes((_resample(plane, origin, step, target) for plane in logits), target)
+            if confidence is not None:
+                best = 255 / np.exp(logits - logits.max(axis=0)).sum(axis=0)
+                confidence[core] = _resample(best, origin, step, target).round()
     return mask
 
 
