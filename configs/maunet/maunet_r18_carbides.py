@@ -16,6 +16,8 @@ train_cfg = dict(max_iters=1200, val_interval=1200)
 
 model_card = dict(
     particles="bright",
+    least_confidence=0.85,
+    largest_share=0.2,
     description="MAUNet for spheroidised carbides in steel",
     credit="Trained on micrographs and labels by DeCost, Lei, Francis, Holm, Hecht and Sibley "
     "(doi:10.1017/S1431927618015635) and on generated images",

@@ -38,7 +38,7 @@ class TiledModel:
         else:  # all that a network would find in a blank image comes from its own padding
             found = task.nothing(image.shape[:2])
         found = found if valid is None else found.within(valid)
-        return replace(found, polarity=polarity, unfamiliar=found.unfamiliar or unfamiliar)
+        return replace(found, polarity=polarity, unfamiliar=unfamiliar or found.unfamiliar)
 
     def _run(self, tile: np.ndarray, held: np.ndarray | None = None) -> dict[str, np.ndarray]:
         tile = np.ascontiguousarray(tile)

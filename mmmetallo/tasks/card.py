@@ -25,6 +25,8 @@ class ModelCard:
     flips: tuple[str, ...] = ()
     speck_areas: tuple[int, ...] = ()
     speck_confidences: tuple[float, ...] = ()
+    least_confidence: float = 0.0  # a mask that is less sure on average is called unfamiliar
+    largest_share: float = 1.0  # as is one with a particle that covers more of the field
     score_threshold: float = 0.3
     nms_iou: float = 0.5
     box_voting: bool = False
@@ -46,6 +48,8 @@ class ModelCard:
             "input_scale must be from 0.02 to 8": 0.02 <= self.input_scale <= 8,
             "object_diameter must be from 8 to 256": 8 <= (self.object_diameter or 8) <= 256,
             "least_clarity must be from 0 to 1": 0 <= self.least_clarity <= 1,
+            "least_confidence must be from 0 to 1": 0 <= self.least_confidence <= 1,
+            "largest_share must be from 0 to 1": 0 <= self.largest_share <= 1,
             "particles must be 'bright' or None": self.particles in ("bright", None),
             f"tile_size and tile_margin must be multiples of {GRID}": all(
                 isinstance(length, int) and length % GRID == 0

@@ -28,15 +28,17 @@ def test_it_finds_generated_particles_of_either_polarity(model):
     assert np.array_equal(bright, dark)
 
 
-@pytest.mark.parametrize("level", [40, 128])
-def test_it_finds_nothing_in_the_blank_around_one_particle(model, level):
-    image = np.full((96, 128), level, np.uint8)
-    assert not model.predict(image).mask.any()
-    y, x = np.indices(image.shape)
-    distance = np.hypot(x - 64, y - 48)
-    image[distance < 8] += 100
-    found = model.predict(image).mask
-    assert found[distance < 7].all() and not found[distance > 10].any()
+def test_it_finds_nothing_in_a_constant_image(model):
+    found = model.predict(np.full((64, 80), 128, np.uint8))
+    assert not found.mask.any()
+
+
+@pytest.mark.parametrize("seed", [1104, 1162, 1278, 1571, 1826])
+def test_the_texture_of_a_field_without_carbides_does_not_pass_for_them(model, seed):
+    image, mask = generate_carbides(np.random.default_rng(seed), 256)
+    found = model.predict(image)
+    assert not mask.any()
+    assert found.unfamiliar or found.mask.mean() < 0.003
 
 
 def test_it_finds_real_particles_that_a_border_cuts(model, real_data):

@@ -18,6 +18,7 @@ from mmmetallo.measure.stereology import count_interceptions
 from mmmetallo.measure.summary import summarise_particles
 from mmmetallo.measure.tally import ParticleTally, tally_particles
 from mmmetallo.tasks.card import ModelCard
+from mmmetallo.tasks.masks.doubts import doubt
 from mmmetallo.tasks.masks.grains import grow_over_lines
 from mmmetallo.tasks.masks.scores import confusion_matrix, score_masks
 from mmmetallo.tasks.masks.specks import remove_doubtful, remove_specks
@@ -38,19 +39,20 @@ class Masks(Result):
     headline_scores, class_scores = ("mIoU", "accuracy"), ("IoU", "Dice")
 
     mask: np.ndarray  # (H, W) uint8: 0 the matrix, k + 1 class k
-    confidence: np.ndarray | None = None  # (H, W) uint8, if the card has `speck_confidences`
+    confidence: np.ndarray | None = None  # (H, W) uint8, if the card needs it
 
     @classmethod
     def find(cls, network: Network, image: np.ndarray, card: ModelCard) -> "Masks":
         seen = rescale(image, card.input_scale)
         views = 1 + len(card.flips)
         tiles = ((tile, logits / views) for tile, logits in tile_logits(network, seen, card))
-        confidence = np.zeros(image.shape[:2], np.uint8) if card.speck_confidences else None
+        needs_confidence = card.speck_confidences or card.least_confidence
+        confidence = np.zeros(image.shape[:2], np.uint8) if needs_confidence else None
         mask = stitch_mask(tiles, seen.shape[:2], image.shape[:2], confidence)
         if confidence is not None:
             remove_doubtful(mask, confidence, card.speck_confidences)
         remove_specks(mask, card.speck_areas)
-        return cls(mask, confidence)
+        return cls(mask, confidence, unfamiliar=doubt(mask, confidence, card))
 
     @classmethod
     def nothing(cls, size: tuple[int, ...]) -> "Masks":

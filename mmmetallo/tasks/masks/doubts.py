@@ -1,0 +1,20 @@
+"""Signs in a mask itself that the network was guessing, as it does where it finds nothing known."""
+
+import cv2
+import numpy as np
+
+from mmmetallo.tasks.card import ModelCard
+
+NEXT_TO_NOTHING = 0.003  # of the field; a result under this is right even if it is a guess
+
+
+def doubt(mask: np.ndarray, confidence: np.ndarray | None, card: ModelCard) -> str | None:
+    if np.count_nonzero(mask) < NEXT_TO_NOTHING * mask.size:
+        return None
+    if confidence is not None and cv2.mean(confidence, mask)[0] < 255 * card.least_confidence:
+        return "The model is unsure of what it marked, which may be the matrix's own texture."
+    if np.count_nonzero(mask) > card.largest_share * mask.size:
+        areas = cv2.connectedComponentsWithStats(mask)[2][1:, cv2.CC_STAT_AREA]
+        if areas.max() > card.largest_share * mask.size:
+            return "The model marked one region far larger than any particle that it knows."
+    return None
