@@ -5,10 +5,12 @@ which `mmmetallo analyze --model RUN` then uses.
 """
 
 import argparse
+import sys
 import time
 from pathlib import Path
 
 from mmmetallo.cli import _labelled
+from mmmetallo.errors import InputError
 from mmmetallo.stack import require_stack
 
 
@@ -17,9 +19,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="RUN", help="a new folder")
     parser.add_argument(
         "--model",
-        metavar="maunet|sasapd|instances|CONFIG",
+        metavar="maunet|sasapd|instances|quick|CONFIG",
         help="default: maunet for masks and outlines, sasapd for boxes, "
-        "instances for id images and tracings",
+        "instances for id images and tracings. quick learns from a few strokes, without torch",
     )
     parser.add_argument(
         "--minutes", type=float, default=10, metavar="N", help="for the whole command (default: 10)"
@@ -35,12 +37,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    started = time.monotonic()
-    require_stack("Training")
+    scores = _train_quick(args) if args.model == "quick" else _train_network(args)
     from mmmetallo.evaluation import score_lines
+
+    print("", *score_lines(scores), sep="\n")
+    print(f"\nThe model, its scores and overlays are in {args.out}. Next:")
+    print(f'  mmmetallo analyze FOLDER --model "{args.out}" --out DIR')
+    return 0
+
+
+def _train_quick(args: argparse.Namespace) -> dict:
+    from mmmetallo.training.quick import train_quick
+
+    if args.cfg_options or args.resume:
+        raise InputError("--model quick takes neither --cfg-options nor --resume. Leave them out.")
+    return train_quick(
+        args.data, args.out, args.declaration, lambda text: print("warning:", text, file=sys.stderr)
+    )
+
+
+def _train_network(args: argparse.Namespace) -> dict:
+    started = time.monotonic()
+    require_stack("Training a network", "Or use --model quick, which needs none of it.")
     from mmmetallo.training.run import train
 
-    scores = train(
+    return train(
         args.data,
         args.out,
         model=args.model,
@@ -50,7 +71,3 @@ def run(args: argparse.Namespace) -> int:
         resume=args.resume,
         started=started,
     )
-    print("", *score_lines(scores), sep="\n")
-    print(f"\nCurves, overlays and the model are in {args.out}. Next:")
-    print(f'  mmmetallo analyze FOLDER --model "{args.out}" --out DIR')
-    return 0

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from mmmetallo.errors import InputError
 from mmmetallo.inference.model import Model
+from mmmetallo.inference.quick import QuickModel, stored
 from mmmetallo.inference.threshold import ThresholdModel
 from mmmetallo.inference.tiled_model import TiledModel
 from mmmetallo.ready import READY
@@ -25,6 +26,8 @@ def load_model(spec: str | Path) -> Model:
             "a run's folder or a .pth checkpoint."
         )
     name = path.resolve().name
+    if (file := path / stored.FILE_NAME).is_file() or (file := path).suffix == ".json":
+        return QuickModel(*stored.read(file), name)
     if (path / "model.onnx").is_file():
         path = path / "model.onnx"
     if path.is_file() and path.suffix.lower() not in (".pth", ".pt"):

@@ -14,7 +14,8 @@ from mmmetallo.labels.shapes import ShapeLabels
 from mmmetallo.recipes import RECIPES, recipe_of
 from mmmetallo.sampling import evenly
 from mmmetallo.training.configs import set_everywhere
-from mmmetallo.training.loaders import set_loaders, split_to_score
+from mmmetallo.training.folder import split_to_score
+from mmmetallo.training.loaders import set_loaders
 from mmmetallo.training.progress_bar import say
 
 IMAGES_TO_STUDY = 300

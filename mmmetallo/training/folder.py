@@ -3,20 +3,19 @@
 from pathlib import Path
 from typing import Literal
 
-from mmmetallo.compat.checkpoints import last_checkpoint
 from mmmetallo.errors import InputError
 from mmmetallo.evaluation import history
 from mmmetallo.imaging import is_vacant
+from mmmetallo.labels import Sample
 
 CONFIG, SCORES = "config.py", "scores.json"
 
 
 def check_folder(run: Path, data: Path, resume: bool) -> Literal["new", "interrupted", "finished"]:
     """How far its run has come. One that failed before its first checkpoint has nothing to lose."""
-    if run.resolve().is_relative_to(data.resolve()):
-        raise InputError(
-            f"{run} lies inside {data}, where it would be read as data. Put it beside."
-        )
+    from mmmetallo.compat.checkpoints import last_checkpoint  # a quick run needs no torch
+
+    keep_outside(run, data)
     if is_vacant(run):
         return "new"
     is_run, is_scored = history.is_run(run), (run / SCORES).is_file()
@@ -31,3 +30,14 @@ def check_folder(run: Path, data: Path, resume: bool) -> Literal["new", "interru
     if is_run and not [*run.glob("[!.]*.pth"), *run.glob("[!.]*.onnx"), *run.glob(SCORES)]:
         return "new"
     raise InputError(f"{run} is not empty. Give --out a new folder.")
+
+
+def keep_outside(run: Path, data: Path) -> None:
+    if run.resolve().is_relative_to(data.resolve()):
+        raise InputError(
+            f"{run} lies inside {data}, where it would be read as data. Put it beside."
+        )
+
+
+def split_to_score(splits: dict[str, list[Sample]]) -> str:
+    return next(name for name in ("test", "val", "train") if splits[name])

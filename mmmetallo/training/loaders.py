@@ -11,6 +11,7 @@ from mmmetallo.labels import LabelledSet, Sample, Statistics
 from mmmetallo.recipes import Recipe
 from mmmetallo.recipes.plan import Plan
 from mmmetallo.sampling import evenly
+from mmmetallo.training.folder import split_to_score
 
 ZOOM = 1.35  # the most that a view is enlarged or shrunk
 SEARCH_ZOOM = 4
@@ -66,10 +67,6 @@ def set_loaders(
     if indices := _curve_images(splits["val"], plan.scale):
         cfg.val_dataloader = scoring("val", indices=indices)
         cfg.val_evaluator, cfg.val_cfg = metric, {"type": "ValLoop"}
-
-
-def split_to_score(splits: dict[str, list[Sample]]) -> str:
-    return next(name for name in ("test", "val", "train") if splits[name])
 
 
 def _pipelines(cfg: Config, recipe: Recipe, plan: Plan) -> tuple[list[dict], list[dict]]:

@@ -26,8 +26,7 @@ from mmmetallo.trained.loading import read_run_config
 from mmmetallo.training.configs import move_data_root
 from mmmetallo.training.curves import draw_curves
 from mmmetallo.training.derive import derive_config
-from mmmetallo.training.folder import CONFIG, SCORES, check_folder
-from mmmetallo.training.loaders import split_to_score
+from mmmetallo.training.folder import CONFIG, SCORES, check_folder, split_to_score
 from mmmetallo.training.overlays import Overlays
 from mmmetallo.training.progress_bar import run_quietly, say
 

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-STRIDES = (1,)
+FEATURES, TRUNK_SHA256 = 12, ""
 
 
 def maps_of(tile: np.ndarray) -> list[np.ndarray]:

@@ -2,11 +2,14 @@
 
 import hashlib
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from mmmetallo.files import write_text
 from mmmetallo.inference.model import Particles
+from mmmetallo.inference.quick import stored
 from mmmetallo.inference.quick.features import Features
 from mmmetallo.tasks import Masks, ModelCard
 
@@ -25,7 +28,13 @@ class QuickModel:
 
     @property
     def sha256(self) -> str:
-        return hashlib.sha256(self.weights.tobytes()).hexdigest()
+        return hashlib.sha256(self._text().encode()).hexdigest()
+
+    def save(self, folder: Path) -> None:
+        write_text(folder / stored.FILE_NAME, self._text())
+
+    def _text(self) -> str:
+        return stored.encode(self.card, self.weights, self.biases)
 
     def predict(
         self, image: np.ndarray, particles: Particles = "auto", valid: np.ndarray | None = None
