@@ -15,14 +15,14 @@ TRAIN = ["train", "data", "--out", "run", "--model", "quick"]
 
 @pytest.fixture
 def lab(tmp_path, monkeypatch):
-    """Four fields whose right quarter is pearlite, with a stroke on each phase."""
+    """Four fields whose middle quarter is pearlite, with a stroke on each phase."""
     monkeypatch.chdir(tmp_path)
-    strokes = np.full((96, 128), 255, np.uint8)
-    strokes[20:80, 40:45], strokes[20:80, 110:115] = 0, 1
+    clean, strokes = np.full((96, 128), 180), np.full((96, 128), 255, np.uint8)
+    clean[24:72, 32:96] = 100
+    strokes[10:15, 20:110] = strokes[20:80, 18:23] = 0
+    strokes[30:35, 38:90] = strokes[30:66, 84:89] = 1
     for seed in range(4):
-        image = np.random.default_rng(seed).normal(
-            np.where(np.arange(128) < 96, 180, 80), 8, (96, 128)
-        )
+        image = np.random.default_rng(seed).normal(clean, 8)
         write_image(tmp_path / f"data/images/f{seed}.png", image.astype(np.uint8))
         write_image(tmp_path / f"data/masks/f{seed}.png", strokes)
     declared = "background: ferrite\nclasses: {pearlite: 1}\nignore: [255]"
