@@ -65,8 +65,8 @@ def _is_crisp(grey: np.ndarray, level: int, region: np.ndarray) -> bool:
     """Whether the picture begins at once. The optics would blur the edge of a pore."""
     rings = (grey[grown(region, n) & ~grown(region, n - 1)] for n in (1, 4))
     first, fourth = (abs(ring.astype(int) - level) for ring in rings)
-    # JPEG leaves flat blocks within a pore that is clipped to black, with more black around them.
-    least = 10 if level in (0, 255) else 1
+    # JPEG leaves a few flat blocks in a smooth matrix, and many in a pore that is clipped to black.
+    least = 10 if level in (0, 255) or region.mean() < 0.005 else 1
     return fourth.size > 0 and bool(2 * np.median(first) >= np.median(fourth) >= least)
 
 
