@@ -199,3 +199,11 @@ def test_a_dark_matrix_beside_a_large_bright_phase_is_specimen(phase):
 def test_lamellae_are_no_text():
     colony = (abs(X - 240) < 60) & (abs(Y - 180) < 12) & ((X + Y // 2) % 9 < 3)
     assert find_specimen(photographed(np.where(colony, -50, 190))) is None
+
+
+def test_a_small_section_is_found_in_filled_resin():
+    resin = (abs(X - 240) > 150) | (abs(Y - 180) > 110)
+    filler = (np.hypot(X % 40 - 20, Y % 40 - 20) < 4) & (
+        (abs(X - 240) > 170) | (abs(Y - 180) > 130)
+    )
+    assert_leaves_out(section(resin, np.where(filler, 170, 30)), resin)

@@ -78,7 +78,7 @@ def _beyond_the_section(dark: np.ndarray, seen: np.ndarray) -> np.ndarray:
     is_lamella = regions.depth[is_resin].max(initial=0) <= 3 * reach and dark[section].mean() > 0.15
     if not resin.any() or is_lamella or regions.has_peers(is_resin):
         return np.zeros_like(dark)
-    if resin.sum() > section.sum() and _is_a_particle(section, resin & ~dark, seen):
+    if resin.sum() > section.sum() and _is_a_particle(section, resin, dark, seen):
         return np.zeros_like(dark)
     resin |= (regions.bulge < 2 * BULGE)[regions.labels]  # with resin in view, less doubt is left
     return resin | (grown(resin, reach) & dark)  # the crevices that closing took
@@ -124,10 +124,17 @@ class _Regions:
         return bool(self.areas[peers].sum() > self.areas[chosen].sum() / 4)
 
 
-def _is_a_particle(section: np.ndarray, islands: np.ndarray, seen: np.ndarray) -> bool:
+def _is_a_particle(
+    section: np.ndarray, resin: np.ndarray, dark: np.ndarray, seen: np.ndarray
+) -> bool:
     """Whether the smaller, bright part of a picture is rather a phase in a dark matrix."""
+    pores, others = (
+        cv2.connectedComponents(shrunk(spots, 2).view(np.uint8))[0] - 1
+        for spots in (dark & ~resin, resin & ~dark)
+    )
+    if section.sum() >= 0.3 * seen.sum() and pores >= 5:  # the others are the resin's filler
+        return False
     takes_a_side = any(side.mean() >= SIDE_COVERED for side in _sides(section, seen))
-    others = cv2.connectedComponents(shrunk(islands, 2).view(np.uint8))[0] - 1
     return others >= 3 or not (takes_a_side or section.sum() >= 0.3 * seen.sum())
 
 
