@@ -18,7 +18,6 @@ Fields = tuple[tuple[int, ...], ...]  # the indices of each field's pages, one a
 
 # Those that ImageJ gives to channels: red, green, blue, grey, cyan, magenta and yellow.
 _CHANNEL_COLOURS = ((1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 1, 1), (0, 1, 1), (1, 0, 1), (1, 1, 0))
-_MOST_PLAIN_CHANNELS = 4  # tifffile calls the pages of any stack channels, unless told otherwise
 
 
 def field_pages(tiff: TiffFile) -> Fields:
@@ -42,10 +41,12 @@ def _channel_groups(tiff: TiffFile) -> Iterator[list[int]]:
         return
     is_composite = (tiff.imagej_metadata or {}).get("mode") in ("composite", "color")
     is_composite |= bool(re.search(r"<(\w+:)?Channel [^>]*(Name|Color)=", tiff.ome_metadata or ""))
+    # Unless told otherwise, tifffile calls the pages of any stack channels. Three pass for RGB.
+    is_composite |= not tiff.pages.first.software.startswith("tifffile")
     for series in tiff.series:
         sizes = dict(zip(series.axes, series.shape, strict=True))
         channels = sizes.get("C", 1)
-        if "S" in sizes or channels == 1 or (channels > _MOST_PLAIN_CHANNELS and not is_composite):
+        if "S" in sizes or channels == 1 or not (is_composite or channels == 3):
             continue
         indices = [page.index for page in series.pages if page is not None and page.parent is tiff]
         if len(indices) == math.prod(series.shape[:-2]):

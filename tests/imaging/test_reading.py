@@ -250,6 +250,8 @@ def test_a_composite_keeps_its_own_colours(tmp_path):
     assert read_image(tmp_path / "a.tif")[0, 0].tolist() == [200, 0, 70]
 
 
-def test_a_long_stack_that_tifffile_calls_channels_stays_a_stack(tmp_path):
-    tifffile.imwrite(tmp_path / "a.tif", np.zeros((6, 20, 30), np.uint8), imagej=True)
-    assert count_fields(tmp_path / "a.tif") == 6
+@pytest.mark.parametrize(("software", "fields"), [("tifffile.py", 2), ("ImageJ", 1)])
+def test_a_stack_that_only_tifffile_calls_channels_stays_a_stack(tmp_path, software, fields):
+    stack = np.zeros((2, 20, 30), np.uint8)
+    tifffile.imwrite(tmp_path / "a.tif", stack, imagej=True, software=software)
+    assert count_fields(tmp_path / "a.tif") == fields

@@ -75,7 +75,7 @@ def test_scale_from_metadata(tmp_path, options, expected):
 
 def test_each_image_of_an_ome_file_has_its_own_scale(tmp_path):
     with tifffile.TiffWriter(path := tmp_path / "a.ome.tif") as writer:
-        writer.write(np.stack([IMAGE] * 2), metadata={"PhysicalSizeX": 2, "axes": "ZYX"})
+        writer.write(np.stack([IMAGE] * 2), metadata={"PhysicalSizeX": 2})
         writer.write(IMAGE, metadata={"PhysicalSizeX": 3})
     assert [read_scale(path, field).um_per_px for field in range(3)] == [2, 2, 3]
 
