@@ -106,6 +106,14 @@ def test_a_copy_of_a_training_image_in_another_format_is_known(tmp_path):
     assert "flatter" in evaluate(tmp_path, tmp_path / "scored")["notes"][0]
 
 
+def test_a_box_at_the_specimens_surface_is_whole_and_covers_only_specimen():
+    valid = np.ones((100, 100), bool)
+    valid[:20] = False
+    found = Boxes(np.array([[40, 15, 60, 35], [5, 5, 15, 15]]), np.zeros(2, int), np.ones(2))
+    figures = lab_figures(found.within(valid), 0, (100, 100), valid, None)
+    assert figures == {"box_coverage": 300 / 8000, "count": 1, "D50": 20}
+
+
 def test_border_boxes_count_but_have_no_size():
     def figures(*boxes):
         found = Boxes(np.array(boxes), np.zeros(len(boxes), int), np.ones(len(boxes)))

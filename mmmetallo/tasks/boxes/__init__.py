@@ -83,7 +83,7 @@ class Boxes(Result):
 
     def measure(self, index: int, size: tuple[int, ...], valid: np.ndarray | None) -> Measured:
         own = self._sure.select(self.box_classes == index)
-        objects = {"score": own.scores, **measure_boxes(own.boxes, size, valid)}
+        objects = {"score": own.scores, **measure_boxes(own.boxes, size)}
         return Measured(objects, {"covered_px": covered_pixels(own.boxes, size, valid)})
 
     @staticmethod
