@@ -26,6 +26,8 @@ BASE = {
     "imagecodecs": ["imagecodecs"],
     "onnxruntime": ["onnxruntime", "onnxruntime-gpu"],
     "filelock": ["filelock"],
+    "flask": ["flask"],
+    "waitress": ["waitress"],
     "jinja2": ["jinja2"],
     "platformdirs": ["platformdirs"],
     "yaml": ["pyyaml"],

@@ -36,6 +36,7 @@ LAYERS = {
     "inference": ["trained", "stack", "ready"],
     "evaluation": ["inference"],
     "analysis": ["inference"],
+    "workbench": ["analysis"],
     "deploy": ["inference", "synth"],
     "training": ["deploy", "analysis", "evaluation"],
 }
@@ -50,6 +51,7 @@ TORCH_FREE = [
     "inference",
     "evaluation",
     "analysis",
+    "workbench",
 ]
 
 

@@ -39,7 +39,8 @@ def digest_of(shapes: list[dict]) -> str:
     """The same after LabelMe has saved the shapes again, with its own layout and further keys."""
     digest = hashlib.sha256()
     for shape in shapes:
-        digest.update(f"{shape['label']} {shape['shape_type']} {shape.get('group_id')}".encode())
+        kind = shape.get("shape_type") or "polygon"
+        digest.update(f"{shape['label']} {kind} {shape.get('group_id')}".encode())
         digest.update(np.round(np.array(shape["points"], float), 2).tobytes())
     return digest.hexdigest()
 
@@ -50,12 +51,15 @@ def shapes_digest(file: Path) -> str | None:
     return None
 
 
-def relinked(file: Path, picture_name: str, size: tuple[int, ...]) -> bytes:
-    """A person's file as it is or, if its picture has changed name or size, pointing to that."""
+def relinked(file: Path, picture_name: str, size: tuple[int, ...], added: list[dict]) -> bytes:
+    """A person's file, pointing to this picture and with these shapes. Untouched if it has both."""
     content = read_json(file)
     link = {"imagePath": picture_name, "imageHeight": size[0], "imageWidth": size[1]}
-    if link.items() <= content.items():
+    drawn = [shape["points"] for shape in content["shapes"]]
+    added = [shape for shape in added if shape["points"] not in drawn]
+    if link.items() <= content.items() and not added:
         return file.read_bytes()
+    content["shapes"] += added
     return json.dumps(content | link | {"imageData": None}).encode()
 
 

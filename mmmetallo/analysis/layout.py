@@ -18,7 +18,8 @@ TABLES = (
 )
 METHOD = "method.yaml"  # no table: it stays while a run is under way, which may have begun from it
 EDITED = "edited"
-FOLDERS = ("masks", "instances", "overlays", LABELME, EDITED)
+STROKES = "strokes"  # what was painted in the workbench
+FOLDERS = ("masks", "instances", "overlays", LABELME, EDITED, STROKES)
 
 
 def keep_edited(root: Path, name: str, file: Path) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 
 from mmmetallo import __version__
 from mmmetallo.analysis import corrections
+from mmmetallo.analysis.areas import area_shapes, leave_out
 from mmmetallo.analysis.layout import LABELME
 from mmmetallo.analysis.output import OutputFolder
 from mmmetallo.analysis.record import Record, measure_field
@@ -42,29 +43,24 @@ class Measurer:
         )
 
     def record(self, field: Field, stem: str, review: Review) -> Record:
-        scale, store = field.scale(), self.folder.fields
-        self.settings.min_size_px(scale.um_per_px if scale else None)  # it may need a scale
-        scale_facts = {
-            "pixel_size_um": scale.um_per_px if scale else None,
-            "scale_origin": scale.origin if scale else "",
-            "scale_overrules_file": field.overrules_own_scale(),
-        }
+        scale, store = scale_facts(field), self.folder.fields
+        self.settings.min_size_px(scale["pixel_size_um"])  # it may need a scale
         made_from = {
             "path": str(field.path),
             "sha256": self.digest(field.path),
             "names": [field.name, field.specimen],
-            "scale": scale_facts,
+            "scale": scale,
             "recipe": self.recipe,
             "labels": review.labels,
+            **({"left_out": review.left_out} if review.left_out else {}),
         }
         path = store.path_for(stem)
         if record := store.reuse(path, made_from, with_labelme=not review.is_deleted):
             self.reused += 1
             return record
         seen = self._read_labels(field, stem, review) if review.labels else self._observe(field)
-        record = measure_field(
-            field, stem, seen, self.method["classes"], scale_facts, self.settings
-        )
+        seen = leave_out(seen, review.left_out)
+        record = measure_field(field, stem, seen, self.method["classes"], scale, self.settings)
         writers: Writers = {
             record.facts["overlay"]: partial(write_overlay, record.pictures, record.facts)
         }
@@ -97,11 +93,21 @@ class Measurer:
         writers[f"{LABELME}/{stem}.png"] = partial(write_image, image=image)
         if review.labels:
             file = self.folder.reviews.labels_of(review)
-            content = corrections.relinked(file, picture, image.shape)
+            ignored = area_shapes(review.left_out)
+            content = corrections.relinked(file, picture, image.shape, ignored)
             writers[f"{LABELME}/{stem}.json"] = lambda path: path.write_bytes(content)
-            return corrections.shapes_digest(file) or ""
+            return corrections.digest_of(json.loads(content)["shapes"])
         shapes = corrections.shapes_of(seen, self.method["classes"])
         writers[f"{LABELME}/{stem}.json"] = lambda path: write_labelme(
             path, path.with_name(picture), image.shape, shapes
         )
         return corrections.digest_of(shapes)
+
+
+def scale_facts(field: Field) -> dict[str, Any]:
+    scale = field.scale()
+    return {
+        "pixel_size_um": scale.um_per_px if scale else None,
+        "scale_origin": scale.origin if scale else "",
+        "scale_overrules_file": field.overrules_own_scale(),
+    }

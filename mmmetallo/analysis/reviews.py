@@ -12,10 +12,11 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal
 
+from mmmetallo.analysis.areas import Area
 from mmmetallo.analysis.corrections import shapes_digest
 from mmmetallo.analysis.layout import LABELME, STATE, keep_edited
 from mmmetallo.analysis.record import load_facts
-from mmmetallo.analysis.store import FieldStore, Receipt
+from mmmetallo.analysis.store import FieldStore, Receipt, is_inside
 from mmmetallo.errors import InputError
 from mmmetallo.files import atomic_path, file_digest, write_text
 
@@ -32,6 +33,8 @@ class Review:
     is_changed: bool = False  # whether those labels differ from what the model found
     is_deleted: bool = False  # whether its LabelMe file is to stay away
     is_set_aside: bool = False  # whether its image is gone, and that has been said
+    left_out: list[Area] = field(default_factory=list)  # not measured, whatever the model
+    shown_as: str = ""  # its LabelMe file, if that was written between runs
     # Of the result that the person saw:
     method: dict[str, Any] = field(default_factory=dict)
     unfamiliar: str = ""
@@ -61,11 +64,30 @@ class Reviews:
     def of(self, image: str, content: str) -> Review:
         return self._reviews.setdefault((image, content), Review(image, content))
 
+    def put(self, review: Review) -> None:
+        self._reviews[review.image, review.content] = review
+        self.save()
+
+    def keep_labels(self, file: Path) -> str:
+        """Copy a LabelMe file into the hidden folder. Return what a review calls it."""
+        digest = file_digest(file)
+        with atomic_path(self._labels / f"{digest}.json") as partial:
+            shutil.copyfile(file, partial)
+        self.kept_labels.add(digest)
+        return digest
+
+    def forget_labels(self, digests: set[str]) -> None:
+        """Delete these copies, but for those that a review still needs."""
+        for digest in digests - {review.labels for review in self._reviews.values()}:
+            (self._labels / f"{digest}.json").unlink(missing_ok=True)
+            self.kept_labels.discard(digest)
+
     def labels_of(self, review: Review) -> Path:
         return self._labels / f"{Path(review.labels).name}.json"
 
     def gather(self, store: FieldStore) -> None:
         """Take in what has been edited or deleted in the folder `labelme` since the last run."""
+        self._gather_unmeasured(store)
         untouched, weeded = [], False
         for path, receipt in store.receipts.items():
             if not receipt.labelme:
@@ -103,6 +125,11 @@ class Reviews:
     def reset(self, receipt: Receipt) -> None:
         self._set_aside(self.of(receipt.name, receipt.content), "is given back to the model")
         del self._reviews[receipt.name, receipt.content]
+
+    def copy_correction(self, review: Review) -> str:
+        """Save it in `edited`, before it stops counting. Return where it is."""
+        name = f"{LABELME}/{Path(review.image).name}.json"
+        return keep_edited(self.root, name, self.labels_of(review))
 
     def follow(self, contents: dict[str, str], elsewhere: Container[str]) -> None:
         """Attach the reviews to these fields, by name. Those named in `elsewhere` stay as they are.
@@ -142,18 +169,25 @@ class Reviews:
         if not review.labels:
             review.method, review.unfamiliar = receipt.method, load_facts(path)["unfamiliar"]
         if receipt.labelme and (file := self.root / receipt.labelme).is_file():
-            review.labels, review.is_deleted = file_digest(file), False
-            with atomic_path(self.labels_of(review)) as partial:
-                shutil.copyfile(file, partial)
-            self.kept_labels.add(review.labels)
+            review.labels, review.is_deleted = self.keep_labels(file), False
+
+    def _gather_unmeasured(self, store: FieldStore) -> None:
+        """The files that were written between runs have no receipt to be compared with."""
+        measured = {receipt.labelme for receipt in store.receipts.values()}
+        for review in (review for review in self._reviews.values() if review.shown_as):
+            file = self.root / review.shown_as
+            if review.shown_as in measured or not is_inside(review.shown_as):
+                review.shown_as = ""
+            elif file.is_file() and file_digest(file) not in self.kept_labels:
+                review.is_changed |= shapes_digest(file) != shapes_digest(self.labels_of(review))
+                review.labels = self.keep_labels(file)
 
     def _set_aside(self, review: Review, why: str) -> None:
         if review.is_set_aside:
             return
         review.is_set_aside = True
         if review.is_changed:
-            name = f"{LABELME}/{Path(review.image).name}.json"
-            kept = keep_edited(self.root, name, self.labels_of(review))
+            kept = self.copy_correction(review)
             self.notes.append(f"{review.image} {why}, so its correction is set aside as {kept}.")
         elif review.state != "found":
             self.notes.append(f"{review.image} {why}, so it no longer counts as {review.state}.")
@@ -177,7 +211,7 @@ class Reviews:
 
 
 def _is_blank(review: Review) -> bool:
-    return review.state == "found" and not review.is_deleted
+    return review.state == "found" and not (review.is_deleted or review.left_out)
 
 
 def _is_namesake(one: str, other: str) -> bool:

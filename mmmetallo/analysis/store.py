@@ -135,14 +135,14 @@ class FieldStore:
         for path in sorted(self._folder.glob(f"[!.]*{suffix}")):
             with suppress(*_DAMAGED):
                 receipt = Receipt(**load_receipt(path))
-                if all(map(self._is_inside, receipt.files)):
+                if all(map(is_inside, receipt.files)):
                     receipts[path] = receipt
         return receipts
 
-    @staticmethod
-    def _is_inside(name: str) -> bool:
-        """A results folder may come from anyone, so its names are not trusted to stay within it."""
-        return Path(name).parts[0] in FOLDERS and ".." not in Path(name).parts
+
+def is_inside(name: str) -> bool:
+    """A results folder may come from anyone, so its names are not trusted to stay within it."""
+    return Path(name).parts[0] in FOLDERS and ".." not in Path(name).parts
 
 
 def _is_labelme(name: str) -> bool:

@@ -1,0 +1,3 @@
+"""The page of `mmmetallo open` and its server. Free of torch."""
+
+from mmmetallo.workbench.server import serving

@@ -1,0 +1,78 @@
+"""Pictures cut into squares for the page. Each level is half the size of the one before."""
+
+import math
+
+import cv2
+import numpy as np
+
+from mmmetallo.analysis.sources import Observation
+from mmmetallo.errors import InputError
+from mmmetallo.imaging.draw import hatch
+from mmmetallo.workbench.recent import Recent
+
+TILE = 512  # as in static/layer.js
+_LEVELS = 12
+_THUMBNAIL = 112
+_TO_OPENCV = {3: cv2.COLOR_RGB2BGR, 4: cv2.COLOR_RGBA2BGRA}
+
+
+class Pyramid:
+    def __init__(self, image: np.ndarray) -> None:
+        self.image = image
+        self._levels: Recent[np.ndarray] = Recent(_LEVELS)
+
+    def level(self, level: int) -> np.ndarray:
+        return self._levels.get(level, lambda: self._make(level))
+
+    def tile(self, level: int, column: int, row: int) -> bytes:
+        return png(cut(self.level(_checked(level)), column, row))
+
+    def _make(self, level: int) -> np.ndarray:
+        if not level:
+            return self.image
+        size = [math.ceil(side / 2**level) for side in self.image.shape[1::-1]]
+        return cv2.resize(self.level(level - 1), size, interpolation=cv2.INTER_AREA)
+
+
+class Overlay(Pyramid):
+    """A result, drawn anew at each level as the report draws it, so that outlines stay thin."""
+
+    def __init__(self, seen: Observation) -> None:
+        super().__init__(seen.picture.image)
+        self._seen, self._plain = seen, Pyramid(self.image)
+
+    def _make(self, level: int) -> np.ndarray:
+        valid = self._seen.picture.valid
+        drawn = self._seen.found.draw(self._plain.level(level), 0.5**level)
+        return hatch(drawn, None if valid is None else valid[:: 2**level, :: 2**level])
+
+
+def mask_tile(mask: np.ndarray, colours: np.ndarray, level: int, column: int, row: int) -> bytes:
+    step = 2 ** _checked(level)
+    return png(colours[cut(mask[::step, ::step], column, row)])
+
+
+def cut(image: np.ndarray, column: int, row: int) -> np.ndarray:
+    tile = image[row * TILE :, column * TILE :][:TILE, :TILE]
+    if not tile.size:
+        raise InputError("This tile lies outside the picture.")
+    return tile
+
+
+def thumbnail(image: np.ndarray) -> bytes:
+    zoom = _THUMBNAIL / max(image.shape[:2])
+    size = [math.ceil(side * zoom) for side in image.shape[1::-1]]
+    return png(cv2.resize(image, size, interpolation=cv2.INTER_AREA))
+
+
+def png(image: np.ndarray, compress: bool = False) -> bytes:
+    """What goes to the page never leaves the machine, so compressing it would only take time."""
+    stored = cv2.cvtColor(image, _TO_OPENCV[image.shape[2]]) if image.ndim == 3 else image
+    options = [] if compress else [cv2.IMWRITE_PNG_COMPRESSION, 0]
+    return cv2.imencode(".png", stored, options)[1].tobytes()
+
+
+def _checked(level: int) -> int:
+    if level >= _LEVELS:
+        raise InputError("There is no such level.")
+    return level
