@@ -7,12 +7,13 @@ _WEIGHTS = Path(__file__).with_name("inference") / "weights"
 
 
 class Ready(NamedTuple):
-    file: Path | None  # None for the threshold, which has no weights
+    file: Path | None  # None for a model of rules, which has no weights
     any_class: bool = False  # whether its one class stands for whatever the labels call theirs
 
 
 READY = {
     "carbides": Ready(_WEIGHTS / "carbides.onnx"),
+    "cast-iron": Ready(None),
     "threshold": Ready(None, any_class=True),
 }
 DEFAULT = "carbides"

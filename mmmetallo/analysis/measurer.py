@@ -39,7 +39,14 @@ class Measurer:
         settings = self.settings
         grains = [settings.grain_size, settings.min_size] if settings.grain_size else None
         return json.dumps(
-            [__version__, self.method, settings.data_bar, settings.whole_image, grains]
+            [
+                __version__,
+                self.method,
+                settings.data_bar,
+                settings.whole_image,
+                grains,
+                settings.layer,
+            ]
         )
 
     def record(self, field: Field, stem: str, review: Review) -> Record:

@@ -42,9 +42,13 @@ def measure_field(
     tables = []
     totals: dict[str, dict[str, Any]] = {}
     for index, name in enumerate(classes):
+        if index in found.unseen:
+            continue
         table, totals[name] = found.measure(index, shape, valid)
         if name in settings.grain_size:
             totals[name] |= found.measure_grains(index, valid, least_px)
+        if name in settings.layer:
+            totals[name] |= found.measure_layer(index, valid)
         count = len(table["weight"])
         names = {"specimen": field.specimen, "image": field.name, "class": name}
         labels = {key: np.full(count, text, object) for key, text in names.items()}

@@ -17,11 +17,11 @@ def warnings(summary: dict[str, Any]) -> Iterator[str]:
     if unscaled and len(unscaled) == len(fields):
         asked = settings["grain_size"] or settings["nodularity"]
         lacking = ", and there is no grain size number or nodularity" if asked else ""
-        yield f"No scale is known: sizes are in pixels{lacking}. Give one with --pixel-size."
+        yield f"No scale is known: sizes are in pixels{lacking}."
     elif unscaled:
         yield (
             f"No scale is known for {some(unscaled)}. Such fields count in fractions and"
-            " shapes, but in no figure given in micrometres. Give a table with --pixel-size."
+            " shapes, but in no figure given in micrometres."
         )
     if overruled := [facts["image"] for facts in fields if facts["scale_overrules_file"]]:
         yield f"The given pixel size overrules another in the metadata of {some(overruled)}."
@@ -30,17 +30,19 @@ def warnings(summary: dict[str, Any]) -> Iterator[str]:
     chosen = summary["method"].get("particles", "auto")
     found = [facts for facts in fields if facts["state"] == "found"]
     if chosen != "auto" and found and not any(facts["polarity"] for facts in found):
-        yield f"--particles {chosen} had no effect: the model took the images as they are."
+        yield f"Choosing {chosen} particles had no effect: the model took the images as they are."
     specimens = defaultdict(list)
     for facts in (facts for facts in fields if facts["in_means"]):
         specimens[facts["specimen"]].append(facts)
     for specimen, own in specimens.items():
         yield from _mixtures(specimen, own)
     yield from _about_grains([each for each in summary["results"] if "duplex" in each])
+    yield from _refusals(summary)
+    is_of_layer = bool(settings["layer"])  # which has no sizes to speak of
     heavy = [
         f"{result['specimen']} ({result['class']}, {result['heaviest_share']:.0%})"
         for result in summary["results"]
-        if (result["heaviest_share"] or 0) > HEAVY_SHARE
+        if (result["heaviest_share"] or 0) > HEAVY_SHARE and not is_of_layer
     ]
     if heavy:
         yield (
@@ -59,6 +61,12 @@ def notes(summary: dict[str, Any], field_rows: Sequence[dict[str, Any]]) -> Iter
     names = {n for f in fields for n in (f["specimen"], f["image"], f["image"].rpartition("#")[0])}
     if unused := [name for name in settings["pixel_sizes"] if name not in names]:
         yield f"`pixel_sizes` names {some(unused)}, but no specimen or field here is called so."
+    if not all(facts["pixel_size_um"] for facts in fields):
+        yield "Give a scale with --pixel-size: a length, or a table with a row for each image."
+    if {"bright", "dark"} <= {facts["polarity"] for facts in fields}:
+        yield "To take all particles as bright or all as dark, give --particles."
+    if any(result.get("not_graphite") for result in summary["results"]):
+        yield "To tell graphite from pearlite and grain boundaries, try --model cast-iron."
     if crowded and summary["method"]["model"]:
         yield f"Too many objects for a LabelMe file in {some(crowded)}."
     if objects.total() > SPREADSHEET_ROWS:
@@ -74,6 +82,23 @@ def object_count(field_rows: Sequence[dict[str, Any]]) -> int:
 
 def some(names: Sequence[str]) -> str:
     return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+
+
+def _refusals(summary: dict[str, Any]) -> Iterator[str]:
+    kinds = {"not_graphite": ("is not graphite", "nodularity")}
+    kinds["not_a_layer"] = ("cannot be measured as a layer", "thickness")
+    for key, (finding, figure) in kinds.items():
+        if refused := [result for result in summary["results"] if result.get(key)]:
+            yield (
+                f"In fields of {some([result['specimen'] for result in refused])}, the class"
+                f" {refused[0]['class']} {finding}: {refused[0][key]}. Those fields give no"
+                f" {figure}."
+            )
+    for name in summary["method"]["classes"]:
+        shown = {result["specimen"] for result in summary["results"] if result["class"] == name}
+        measured = dict.fromkeys(facts["specimen"] for facts in summary["fields"])
+        if unetched := [specimen for specimen in measured if specimen not in shown]:
+            yield f"No {name} is given for {some(unetched)}, which looks unetched."
 
 
 def _undescribed(specimens: Sequence[dict[str, Any]]) -> list[str]:
@@ -98,7 +123,7 @@ def _mixtures(specimen: str, fields: Sequence[dict[str, Any]]) -> Iterator[str]:
     if {"bright", "dark"} <= {facts["polarity"] for facts in fields}:
         yield (
             f"In {specimen}, particles were taken as bright in some fields and as dark in"
-            " others. If they are one phase, choose with --particles."
+            " others, so they may not be one phase."
         )
     sizes = [facts["pixel_size_um"] for facts in fields if facts["pixel_size_um"]]
     if sizes and max(sizes) > 1.05 * min(sizes):

@@ -21,6 +21,7 @@ from mmmetallo.analysis.settings import Settings
 from mmmetallo.analysis.sources import Source
 from mmmetallo.analysis.store import content_key
 from mmmetallo.analysis.summary import Findings
+from mmmetallo.analysis.training_facts import training_facts
 from mmmetallo.errors import InputError
 from mmmetallo.files import file_digest
 from mmmetallo.imaging import IMAGE_SUFFIXES, Field, find_images
@@ -76,6 +77,7 @@ def run_analysis(
             run.discard_outdated()
             folder.fields.set_aside += filter(None, [save_method(out, options)])
         summary = findings.summary(source.warnings, _notes(folder))
+        summary["training"] = training_facts(options.get("model"), method)
         if is_written:
             _write_tables(folder.staging, summary, findings, run.paths, logo)
             if source.writes_labels:

@@ -15,8 +15,12 @@ from mmmetallo.imaging import Field, parse_length
 from mmmetallo.imaging.scale import Scale
 from mmmetallo.imaging.scale_rows import give_scales
 from mmmetallo.imaging.scale_table import TABLE_SUFFIXES
+from mmmetallo.labels.names import class_key
 from mmmetallo.measure.summary import Asked
 from mmmetallo.tasks import TASKS
+
+SPHEROIDISED_ASPECT = 3
+_CARBIDES = ("carbide", "cementite")  # classes that get a spheroidised share unasked
 
 
 @dataclass
@@ -28,6 +32,8 @@ class Settings:
     rolling_direction: str | None = None
     grain_size: Sequence[str] = ()  # class names
     nodularity: Sequence[str] = ()
+    layer: Sequence[str] = ()
+    spheroidised_aspect: float | None = None  # the greatest aspect ratio of a spheroid
     pixel_sizes: Mapping[str, float | str] = field(default_factory=dict)  # by specimen or field
     limits: Mapping[str, Any] = field(default_factory=dict)  # as the method file has them
     decision_rule: str = "interval"
@@ -50,26 +56,30 @@ class Settings:
             raise InputError("--rolling-direction is horizontal or vertical.")
         if self.decision_rule not in DECISION_RULES:
             raise InputError(f"`decision_rule` is {' or '.join(DECISION_RULES)}.")
+        if self.spheroidised_aspect is not None and not 1 < self.spheroidised_aspect < 100:
+            raise InputError("`spheroidised_aspect` is a length over a width, such as 3.")
         self.min_size_px(1)
         read_limits(self.limits)
-        self.grain_size, self.nodularity = (
+        self.grain_size, self.nodularity, self.layer = (
             [names] if isinstance(names, str) else list(names)
-            for names in (self.grain_size, self.nodularity)
+            for names in (self.grain_size, self.nodularity, self.layer)
         )
 
     def for_method(self, method: dict[str, Any]) -> "Settings":
-        """With the grain sizes that need no asking, unless anything is asked in vain."""
+        """With the figures that need no asking, unless anything is asked in vain."""
         task, classes = TASKS[method["task"]], method["classes"]
-        if not task.has_outlines and (self.nodularity or self.rolling_direction):
+        if not task.has_outlines and (self.nodularity or self.rolling_direction or self.layer):
             raise InputError(
-                "Nodularity and banding need outlines, and this model gives boxes."
-                " Leave out --nodularity and --rolling-direction, or use a segmentation model."
+                "Nodularity, banding and layers need outlines, and this model gives boxes."
+                " Leave out those options, or use a segmentation model."
             )
-        for name in (*self.grain_size, *self.nodularity, *self.limits):
+        for name in (*self.grain_size, *self.nodularity, *self.layer, *self.limits):
             if name not in classes:
                 raise InputError(f"There is no class {name!r}. Choose from: {', '.join(classes)}.")
         grains = [name for name in classes if name in self.grain_size or task.are_grains(name)]
-        return replace(self, grain_size=grains)
+        unasked = ["graphite"] if task.has_outlines else []
+        graphite = [n for n in classes if n in self.nodularity or class_key(n) in unasked]
+        return replace(self, grain_size=grains, nodularity=graphite)
 
     def min_size_px(self, pixel_size: float | None) -> float | None:
         """The least diameter that is counted, if the user has set one."""
@@ -86,7 +96,16 @@ class Settings:
         return size / (pixel_size or 1)
 
     def asked_of(self, name: str) -> Asked:
-        return Asked(self.rolling_direction, name in self.grain_size, name in self.nodularity)
+        key, is_graphite = class_key(name), name in self.nodularity
+        aspect = SPHEROIDISED_ASPECT if key.removesuffix("s") in _CARBIDES else None
+        return Asked(
+            self.rolling_direction,
+            grain_size=name in self.grain_size,
+            nodularity=is_graphite,
+            pearlite_share=key == "pearlite" and bool(self.nodularity) and not is_graphite,
+            layer=name in self.layer,
+            spheroidised_aspect=self.spheroidised_aspect or aspect,
+        )
 
     @property
     def scale_table(self) -> Path | None:

@@ -4,7 +4,7 @@ import math
 import platform
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +13,14 @@ import numpy as np
 
 from mmmetallo import __version__
 from mmmetallo.analysis import remarks
+from mmmetallo.analysis.differences import differences
 from mmmetallo.analysis.record import Record
 from mmmetallo.analysis.report.figures import Row
 from mmmetallo.analysis.reviews import Review
 from mmmetallo.analysis.settings import Settings
 from mmmetallo.analysis.verdicts import judge, read_limits
 from mmmetallo.measure.particles import Table, with_least_size
-from mmmetallo.measure.tally import Tally
+from mmmetallo.measure.tally import ParticleTally, Tally
 from mmmetallo.tasks import TASKS
 from mmmetallo.tasks.result import Measured
 
@@ -55,10 +56,13 @@ class Findings:
         self.fields.append(facts)
         pixel_size = facts["pixel_size_um"]
         objects = self.objects_of(record, facts)
+        graphite = [objects["area_px"][objects["class"] == n] for n in self.settings.nodularity]
         for name, totals in record.totals.items():
             rows = objects["class"] == name
             measured = Measured({key: column[rows] for key, column in objects.items()}, totals)
             tally = self.task.tally(measured, facts["measured_px"], pixel_size)
+            if isinstance(tally, ParticleTally):
+                tally = replace(tally, graphite_px=sum(int(areas.sum()) for areas in graphite))
             self._examples[facts["specimen"], name] = tally
             self.tallies.setdefault((facts["specimen"], name), []).extend(
                 [] if why_not else [tally]
@@ -109,6 +113,7 @@ class Findings:
             ],
             "results": results,
             "verdicts": verdicts,
+            "differences": list(differences(results, self.field_rows, self.task.share)),
             "method": self.method,
             "settings": settings,
             "versions": {
@@ -144,11 +149,12 @@ class Findings:
         if not tallies:  # the same columns, but empty
             figures = dict.fromkeys(figures) | {"unit": figures["unit"]}
         states = [facts["state"] for facts in fields]
+        left_out = sum(not facts["in_means"] for facts in fields)
         return {
             "specimen": specimen,
             "class": name,
             "fields": len(tallies),
-            "unfamiliar_fields": len(fields) - len(tallies) - states.count("excluded"),
+            "unfamiliar_fields": left_out - states.count("excluded"),
             **figures,
             "corrected_fields": states.count("corrected"),
             "excluded_fields": states.count("excluded"),

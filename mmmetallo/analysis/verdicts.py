@@ -98,11 +98,11 @@ def _interval(result: Row, fields: Sequence[Row], figure: str) -> tuple[Any, Any
 
 def _why_not_judged(result: Row, value: float | None, low: float | None, failed: int) -> str:
     if not result:
-        return "none of its files could be measured"
+        return "some of its files failed" if failed else "its pictures cannot show this class"
     if is_withheld(result):
         return why_withheld(result)
     if value is None:
-        return "this figure was not measured"
+        return result.get("not_graphite") or result.get("not_a_layer") or "it was not measured"
     if result["unfamiliar_fields"]:
         return "its figures are provisional, as unfamiliar fields are left out"
     if failed:

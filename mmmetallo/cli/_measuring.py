@@ -46,6 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser, inputs: str) -> None:
     by_class = partial(add, action="append", metavar="CLASS")
     by_class("--grain-size", help="report G for a class whose objects are single grains")
     by_class("--nodularity", help="report nodularity for a class of graphite")
+    by_class("--layer", help="report the thickness of a class that is a coating or a scale")
 
 
 def options_of(args: argparse.Namespace) -> dict[str, Any]:

@@ -1,14 +1,21 @@
 """Finding the model that a name or a path stands for."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from mmmetallo.errors import InputError
+from mmmetallo.inference.cast_iron import CastIronModel
 from mmmetallo.inference.model import Model
 from mmmetallo.inference.quick import QuickModel, stored
 from mmmetallo.inference.threshold import ThresholdModel
 from mmmetallo.inference.tiled_model import TiledModel
 from mmmetallo.ready import READY
 from mmmetallo.stack import require_stack
+
+_WITHOUT_WEIGHTS: dict[str, Callable[[], Model]] = {
+    "threshold": ThresholdModel,
+    "cast-iron": CastIronModel,
+}
 
 
 def load_model(spec: str | Path) -> Model:
@@ -18,7 +25,7 @@ def load_model(spec: str | Path) -> Model:
     """
     if isinstance(spec, str) and spec in READY:
         file = READY[spec].file
-        return _load_exported(file, spec) if file else ThresholdModel()
+        return _load_exported(file, spec) if file else _WITHOUT_WEIGHTS[spec]()
     path = Path(spec).expanduser()
     if not path.exists():
         raise InputError(

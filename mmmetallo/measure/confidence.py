@@ -38,3 +38,24 @@ def confidence_interval(values: Sequence[float]) -> Interval:
         needed += 1
     reached = half_width(len(values))
     return Interval(mean, reached, 100 * reached / abs(mean), needed)
+
+
+def known_interval(values: Sequence[float] | np.ndarray) -> Interval:
+    """Of the fields that give a value."""
+    return confidence_interval([value for value in values if not math.isnan(value)] or [math.nan])
+
+
+def difference(first: Sequence[float], second: Sequence[float], comparisons: int = 1) -> Interval:
+    """The second mean less the first, by Welch's t, with two or more values of each.
+
+    The interval is widened so that all of the `comparisons` hold together at 95 % (Bonferroni).
+    """
+    from scipy.special import stdtrit
+
+    counts = np.array([len(first), len(second)])
+    variances = np.array([np.var(first, ddof=1), np.var(second, ddof=1)]) / counts
+    step = float(np.mean(second) - np.mean(first))
+    if not variances.any():
+        return Interval(step, 0)
+    freedom = variances.sum() ** 2 / (variances**2 / (counts - 1)).sum()
+    return Interval(step, float(stdtrit(freedom, 1 - 0.025 / comparisons) * variances.sum() ** 0.5))

@@ -6,8 +6,10 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from mmmetallo.measure import stereology
-from mmmetallo.measure.confidence import confidence_interval
+from mmmetallo.measure.confidence import confidence_interval, known_interval
 from mmmetallo.measure.grains import grain_sizes
+from mmmetallo.measure.graphite import summarise_graphite
+from mmmetallo.measure.layer import summarise_layers
 from mmmetallo.measure.stereology import ratio
 from mmmetallo.measure.tally import SHAPES, ParticleTally, Tally
 
@@ -27,6 +29,9 @@ class Asked(NamedTuple):
     rolling_direction: str | None = None
     grain_size: bool = False
     nodularity: bool = False
+    pearlite_share: bool = False
+    layer: bool = False
+    spheroidised_aspect: float | None = None
 
 
 def summarise_objects(fields: Sequence[Tally], share_name: str) -> Figures:
@@ -36,6 +41,7 @@ def summarise_objects(fields: Sequence[Tally], share_name: str) -> Figures:
     density = confidence_interval([1e6 * ratio(f.count_shares, _area(f)) for f in scaled])
     sizes, weights = pooled_sizes(scaled)
     percentiles = weighted_percentiles(sizes, weights, PERCENTS)
+    by_area = weighted_percentiles(sizes, weights * sizes**2, PERCENTS)
     return {
         share_name: share.mean,
         "count": sum(field.count for field in fields),
@@ -50,6 +56,8 @@ def summarise_objects(fields: Sequence[Tally], share_name: str) -> Figures:
         "size_count": len(sizes),
         "heaviest_share": ratio(float(weights.max(initial=0)), float(weights.sum())),
         **{f"d{p}_{unit}": size for p, size in zip(PERCENTS, percentiles, strict=True)},
+        **{f"d{p}_area_{unit}": size for p, size in zip(PERCENTS, by_area, strict=True)},
+        f"largest_{unit}": max(f.largest_px * (f.pixel_size or 1) for f in scaled),
     }
 
 
@@ -62,7 +70,14 @@ def summarise_particles(fields: Sequence[ParticleTally], asked: Asked) -> Figure
     if asked.grain_size:
         figures |= summarise_grains(fields)
     if asked.nodularity:
-        figures["nodularity"] = ratio(*np.sum([f.nodule_areas for f in fields], axis=0).tolist())
+        figures |= summarise_graphite([field.graphite for field in fields if field.graphite])
+    if asked.pearlite_share:
+        share = known_interval([ratio(f.covered_px, f.field_px - f.graphite_px) for f in fields])
+        figures |= {"pearlite_share": share.mean, "pearlite_share_ci95": share.half_width}
+    if asked.layer:
+        figures |= summarise_layers([(f.layer, f.pixel_size or 1) for f in scaled], unit)
+    if asked.spheroidised_aspect:
+        figures |= _spheroidised(scaled, asked.spheroidised_aspect)
     return figures
 
 
@@ -136,6 +151,16 @@ def _shapes(fields: Sequence[ParticleTally]) -> Figures:
     sums = np.sum([field.shape_sums for field in fields], axis=0).tolist()
     means = {name: ratio(total, weight) for name, total in zip(SHAPES, sums, strict=True)}
     return {"shape_count": sum(field.shape_count for field in fields), **means}
+
+
+def _spheroidised(fields: Sequence[ParticleTally], limit: float) -> Figures:
+    sizes, weights = pooled_sizes(fields)
+    aspects = np.concatenate([field.aspects for field in fields])
+    weights = weights * ~np.isnan(aspects)
+    return {
+        "spheroidised_by_number": weighted_mean(aspects <= limit, weights),
+        "spheroidised_by_area": weighted_mean(aspects <= limit, weights * sizes**2),
+    }
 
 
 def _spacings(fields: Sequence[ParticleTally], unit: str, rolling: str | None) -> Figures:

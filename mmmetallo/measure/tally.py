@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from mmmetallo.measure.grains import Grains, count_grains
+from mmmetallo.measure.graphite import Graphite, rate_graphite
+from mmmetallo.measure.layer import Layer
 from mmmetallo.measure.particles import Table
-from mmmetallo.measure.stereology import nodule_areas
 
 SHAPES = ("circularity", "roundness", "aspect_ratio", "solidity")
 ROUNDNESS_EDGES = np.linspace(0, 1, 21)
@@ -25,6 +26,7 @@ class Tally:
     count_shares: float
     sizes_px: np.ndarray  # of the objects clear of the border, as are the weights
     weights: np.ndarray
+    largest_px: float  # of all that count: one that the border cuts is at least as large
     grains: Grains  # the objects, if each is taken as one grain
 
 
@@ -39,7 +41,10 @@ class ParticleTally(Tally):
     shape_sums: np.ndarray  # weighted, in the order of SHAPES
     roundness_histogram: np.ndarray
     aspect_histogram: np.ndarray
-    nodule_areas: np.ndarray
+    aspects: np.ndarray  # beside `sizes_px`; NaN where a particle is too small for a shape
+    graphite: Graphite | None  # None without a scale
+    layer: Layer = Layer()  # noqa: RUF009  (it is immutable)
+    graphite_px: int = 0  # the area of other classes that are graphite
 
 
 def tally_particles(
@@ -47,10 +52,6 @@ def tally_particles(
 ) -> ParticleTally:
     weights = shape_weights(particles)
     inside = particles["counted"] & ~particles["touches_border"]
-    area, feret, roundness = (
-        particles[key][inside] for key in ("area_px", "feret_px", "roundness")
-    )
-    scale = pixel_size or np.nan  # with no scale, no particle is known to be large enough
     histogram, _ = np.histogram(particles["roundness"], ROUNDNESS_EDGES, weights=weights)
     aspects = particles["aspect_ratio"].clip(ASPECT_EDGES[0], ASPECT_EDGES[-1])
     return ParticleTally(
@@ -66,7 +67,8 @@ def tally_particles(
         shape_sums=np.array([(particles[name] * weights).sum() for name in SHAPES]),
         roundness_histogram=histogram,
         aspect_histogram=np.histogram(aspects, ASPECT_EDGES, weights=weights)[0],
-        nodule_areas=nodule_areas(area * scale**2, feret * scale, roundness),
+        aspects=np.where(weights > 0, particles["aspect_ratio"], np.nan)[inside].astype(np.float32),
+        graphite=rate_graphite(particles, field_px, pixel_size) if pixel_size else None,
     )
 
 
@@ -79,7 +81,7 @@ def shape_weights(particles: Table) -> np.ndarray:
     return particles["weight"] * (particles["counted"] & ~particles["too_small_for_shape"])
 
 
-def _counts(table: Table, size: str) -> tuple[int, int, float, np.ndarray, np.ndarray]:
+def _counts(table: Table, size: str) -> tuple[int, int, float, np.ndarray, np.ndarray, float]:
     counted = table["counted"]
     inside = counted & ~table["touches_border"]
     return (
@@ -88,4 +90,5 @@ def _counts(table: Table, size: str) -> tuple[int, int, float, np.ndarray, np.nd
         float(table["count_share"][counted].sum()),
         table[size][inside],
         table["weight"][inside],
+        float(table[size][counted].max(initial=0)),
     )

@@ -65,6 +65,7 @@ class Result(ABC):
 
     polarity: Polarity | None = None  # None where the model takes images as they are
     unfamiliar: str | None = None  # why the image is unlike the model's training data
+    unseen: tuple[int, ...] = ()  # classes that it cannot show, such as pearlite before etching
 
     @classmethod
     @abstractmethod
@@ -93,6 +94,10 @@ class Result(ABC):
 
     def measure_grains(self, index: int, valid: np.ndarray | None, least_px: float | None) -> dict:
         """Further totals, where a class's grains are not its objects as they are."""
+        return {}
+
+    def measure_layer(self, index: int, valid: np.ndarray | None) -> dict:
+        """Further totals, where a class is a layer. Only outlines give them."""
         return {}
 
     @staticmethod

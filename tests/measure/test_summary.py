@@ -1,11 +1,19 @@
 import numpy as np
 import pytest
 from pytest import approx
+from scipy.stats import ttest_ind
 
 from mmmetallo.measure import measure_particles
 from mmmetallo.measure.boxes import covered_pixels, measure_boxes
+from mmmetallo.measure.confidence import difference
 from mmmetallo.measure.stereology import count_interceptions
-from mmmetallo.measure.summary import Asked, summarise_objects, summarise_particles
+from mmmetallo.measure.summary import (
+    Asked,
+    pooled_sizes,
+    summarise_objects,
+    summarise_particles,
+    weighted_mean,
+)
 from mmmetallo.measure.tally import tally_boxes, tally_particles
 
 
@@ -119,3 +127,59 @@ def test_box_coverage_is_that_of_the_union():
     figures = summarise_objects([tally_boxes(table, 10_000, covered, 2)], "box_coverage")
     assert (figures["box_coverage"], figures["count"], figures["d50_um"]) == (0.16, 3, 40)
     assert "area_fraction" not in figures
+
+
+def drawn(*ellipses, side=1000):
+    """Each from its centre's x and y, and its two half axes."""
+    y, x = np.mgrid[:side, :side]
+    return np.any([np.hypot((x - cx) / a, (y - cy) / b) <= 1 for cx, cy, a, b in ellipses], axis=0)
+
+
+def test_the_worked_weights_of_one_large_particle_among_eight():
+    mask = drawn(*[(100 * k, 100, 10, 10) for k in range(1, 9)], (500, 500, 20, 20))
+    field = tally(mask, 0.5)
+    sizes, weights = pooled_sizes([field])
+    shares = [weighted_mean(sizes > 15, weights * sizes**power) for power in (0, 2, 3)]
+    assert shares == approx([1 / 9, 1 / 3, 1 / 2], rel=0.05)
+    figures = summarise([field])
+    assert [figures[f"{key}_um"] for key in ("d50", "d90_area", "largest")] == approx(
+        [10, 20, 20], rel=0.01
+    )
+
+
+def test_the_spheroidised_share():
+    field = tally(drawn((200, 200, 10, 10), (400, 400, 10, 10), (600, 600, 40, 10)))
+    figures = summarise([field], spheroidised_aspect=3)
+    assert figures["spheroidised_by_number"] == approx(2 / 3, abs=0.02)
+    assert figures["spheroidised_by_area"] == approx(1 / 3, abs=0.02)
+    assert summarise([field], spheroidised_aspect=5)["spheroidised_by_area"] == 1
+
+
+def test_nodules_are_counted_and_classed():
+    whole, cut, flake, speck = (
+        (200, 200, 20, 20),
+        (18, 500, 20, 20),
+        (500, 500, 35, 5),
+        (9, 9, 3, 3),
+    )
+    figures = summarise([tally(drawn(whole, cut, flake, speck), 1)], nodularity=True)
+    assert (figures["nodules_per_mm2"], figures["size_class"]) == (1.5, 6)
+    assert figures["size_class_5_share"] == approx(175 / 575, abs=0.01)
+
+
+def test_what_is_plainly_no_graphite_gets_no_nodularity():
+    y, x = np.mgrid[:300, :300]
+    lines = drawn((100, 100, 25, 25), side=300) | ((y % 20 == 0) & (y > 200) & (abs(x - 150) < 20))
+    masks = {"covers": y % 20 < 9, "network": (x % 60 < 3) | (y % 60 < 3), "hairlines": lines}
+    for word, mask in masks.items():
+        figures = summarise([tally(mask, 1)], nodularity=True)
+        assert np.isnan(figures["nodularity"])
+        assert word in figures["not_graphite"]
+
+
+def test_a_difference_is_welchs():
+    first, second = [12.1, 10.8, 13.4, 11.5, 12.7], [14.0, 17.5, 15.2]
+    step, half_width, *_ = difference(first, second)
+    low, high = ttest_ind(second, first, equal_var=False).confidence_interval()
+    assert (step - half_width, step + half_width) == approx((low, high))
+    assert difference(first, second, comparisons=3).half_width > 1.4 * half_width

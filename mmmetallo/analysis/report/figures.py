@@ -3,6 +3,8 @@
 import math
 from typing import Any, NamedTuple
 
+from mmmetallo.measure.graphite import SIZE_CLASSES
+
 Row = dict[str, Any]  # a specimen's or a field's figures for one class
 
 
@@ -14,9 +16,9 @@ class Quantity(NamedTuple):
     is_estimate: bool = True  # of the specimen; if not, it is a plain fact about what was measured
 
 
-def _lengths(**labels: str) -> dict[str, Quantity]:
+def _lengths(is_estimate: bool = True, **labels: str) -> dict[str, Quantity]:
     return {
-        f"{name}_{suffix}": Quantity(label, unit)
+        f"{name}_{suffix}": Quantity(label, unit, is_estimate=is_estimate)
         for name, label in labels.items()
         for suffix, unit in (("um", "µm"), ("px", "px"))
     }
@@ -37,14 +39,20 @@ QUANTITIES = {
     "density_per_mm2": Quantity("Number density", "/mm²"),
     "density_per_mpx": Quantity("Number density", "/Mpx"),
     "size_count": Quantity("Measured for size", decimals=0, is_estimate=False),
-    **_lengths(d10="D10", d50="D50", d90="D90"),
+    **_lengths(d10="D10", d50="Median size, D50", d90="D90"),
+    **_lengths(d10_area="D10 by area", d50_area="Median by area", d90_area="D90 by area"),
+    **_lengths(largest="Largest", is_estimate=False),
     "heaviest_share": Quantity("Weight of the heaviest object", "%", 100, 0, is_estimate=False),
-    **_lengths(d10_volume="D10 by volume", d50_volume="D50 by volume", d90_volume="D90 by volume"),
+    **_lengths(
+        d10_volume="D10 by volume", d50_volume="Median by volume", d90_volume="D90 by volume"
+    ),
     "shape_count": Quantity("Measured for shape", decimals=0, is_estimate=False),
     "circularity": Quantity("Circularity (RoC)", decimals=2),
     "roundness": Quantity("Roundness", decimals=2),
     "aspect_ratio": Quantity("Aspect ratio", decimals=2),
     "solidity": Quantity("Solidity", decimals=2),
+    "spheroidised_by_number": Quantity("Spheroidised, by number", "%", 100, 1),
+    "spheroidised_by_area": Quantity("Spheroidised, by area", "%", 100, 1),
     "interceptions_per_mm": Quantity("Interceptions", "/mm"),
     "interceptions_per_kpx": Quantity("Interceptions", "/1000 px"),
     **_lengths(mean_chord="Mean chord", mean_free_path="Mean free path"),
@@ -54,13 +62,22 @@ QUANTITIES = {
     "grain_size_planimetric": Quantity("Grain size G, planimetric", decimals=1),
     "grain_size_intercept": Quantity("Grain size G, intercept", decimals=1),
     "nodularity": Quantity("Nodularity", "%", 100, 1),
+    "nodules_per_mm2": Quantity("Nodule count", "/mm²"),
+    "size_class": Quantity("Main size class", decimals=0, is_estimate=False),
+    **{
+        f"size_class_{number}_share": Quantity(f"Size class {number}, by area", "%", 100, 1)
+        for number in SIZE_CLASSES
+    },
+    "pearlite_share": Quantity("Pearlite in the matrix", "%", 100, 1),
+    **_lengths(thickness="Thickness"),
+    **_lengths(thickness_min="Least thickness", is_estimate=False),
+    **_lengths(thickness_max="Greatest thickness", is_estimate=False),
+    **_lengths(thickness_sd="Thickness, standard deviation"),
+    "layer_missing": Quantity("Length without the layer", "%", 100, 1),
 }
-# These are there only if the user asked for them, so they belong among the headline figures.
 GRAIN_SIZES = ("grain_size_planimetric", "grain_size_intercept")
-ASKED_FOR = (
-    "nodularity",
-    "degree_of_orientation",
-)
+MOST_HEADLINES = 6
+TOO_WIDE = 0.5  # an interval over this share of its figure says little
 UNKNOWN = "\N{EN DASH}"
 
 
@@ -111,12 +128,35 @@ def density_key(row: Row) -> str:
 
 def headline_keys(row: Row, share: str) -> list[str]:
     """Each kind of job leads with its own figure."""
-    size, by_volume = f"d50_{row['unit']}", f"d50_volume_{row['unit']}"
-    if "duplex" in row:
-        keys = [*GRAIN_SIZES, share, "count", size, "aspect_ratio"]
-    else:
-        keys = [share, "count", size, by_volume, "circularity", "roundness"]
-    return [key for key in (*keys, *ASKED_FOR) if key in row]
+    unit = row["unit"]
+    size, thickness = f"d50_{unit}", [f"thickness{end}_{unit}" for end in ("", "_min", "_max")]
+    jobs = {
+        "layer_missing": [*thickness, "layer_missing"],
+        "nodularity": ["nodularity", "nodules_per_mm2", share, "size_class"],
+        "pearlite_share": ["pearlite_share", share],
+        "duplex": [*GRAIN_SIZES, share, "count", size, "aspect_ratio"],
+        "anisotropy_index": ["degree_of_orientation", f"band_spacing_{unit}", share],
+        f"d50_volume_{unit}": [f"d50_volume_{unit}", size, "count", share, "circularity"],
+    }
+    asked = [keys for sign, keys in jobs.items() if sign in row]
+    plain = [share, "count", size, "circularity", "spheroidised_by_area"]
+    # Every job's first figure, and then the others of the first job.
+    keys = [keys[0] for keys in asked] + (asked or [plain])[0]
+    return [key for key in dict.fromkeys(keys) if key in row][:MOST_HEADLINES]
+
+
+def has_too_few_fields(result: Row, key: str) -> bool:
+    is_wide = (result.get(f"{key}_ci95") or 0) > TOO_WIDE * abs(result.get(key) or 0)
+    return is_wide and key != "layer_missing"
+
+
+def difference_text(row: Row) -> str:
+    key, (first, second) = row["figure"], row["specimens"]
+    step = figure({key: abs(row["difference"]), f"{key}_ci95": row["difference_ci95"]}, key)
+    step = step._replace(unit=step.unit.replace("%", "percentage points"))
+    where = f"{'higher' if row['difference'] > 0 else 'lower'} in {second} than in {first}"
+    finding = "more than their scatter" if row["differ"] else "within their scatter"
+    return f"{step.label} ({row['class']}) is {step} {where}: {finding}."
 
 
 def is_withheld(result: Row) -> bool:

@@ -15,17 +15,30 @@ from mmmetallo.analysis.heading import Heading
 from mmmetallo.analysis.report import figures, plots
 from mmmetallo.analysis.report.figures import Row
 from mmmetallo.analysis.report.pictures import Pictures, fit_pictures, scale_bar
+from mmmetallo.analysis.settings import SPHEROIDISED_ASPECT
 from mmmetallo.imaging.draw import class_colours
 from mmmetallo.measure.confidence import AIMED_ACCURACY
 from mmmetallo.measure.particles import MIN_AREA_PX
-from mmmetallo.measure.stereology import ratio
 from mmmetallo.measure.tally import Tally
+from mmmetallo.ready import READY
 from mmmetallo.sampling import evenly
 from mmmetallo.tasks import TASKS, Result
 
 MAX_PICTURES = 200
 PICTURE_BYTES = 8_000_000  # in all: the page stays small enough to mail
-SIDE_BY_SIDE = 6  # specimens in one plot or table
+SIDE_BY_SIDE = 4  # specimens in one plot or table
+_HELPERS = (
+    figures.density_key,
+    figures.difference_text,
+    figures.figure,
+    figures.has_too_few_fields,
+    figures.is_withheld,
+    figures.judged,
+    figures.left_out_share,
+    figures.limit_text,
+    figures.plural,
+    figures.why_withheld,
+)
 
 Tallies = Mapping[tuple[str, str], Sequence[Tally]]  # by specimen and class
 
@@ -43,10 +56,12 @@ def write_page(
     task = TASKS[summary["method"]["task"]]
     colours = [f"#{bytes(colour).hex()}" for colour in class_colours(len(names))]
     classes = [
-        _class_section(task, name, colour, summary["results"], field_rows, tallies)
+        _class_section(task, name, colour, results, field_rows, tallies)
         for name, colour in zip(names, colours, strict=True)
-        if fields
+        if (results := [result for result in summary["results"] if result["class"] == name])
     ]
+    specimens = [each["specimen"] for each in summary["specimens"]]
+    measured = {field["specimen"] for field in fields}
     shown = _choose_pictures(fields)
     environment = Environment(
         loader=PackageLoader("mmmetallo.analysis.report"),
@@ -55,14 +70,12 @@ def write_page(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    helpers = figures.figure, figures.is_withheld, figures.plural
-    for helper in (*helpers, figures.density_key, figures.why_withheld, figures.left_out_share):
-        environment.globals[helper.__name__] = helper
+    environment.globals |= {helper.__name__: helper for helper in _HELPERS}
+    environment.filters["css_text"] = _css_text
     environment.globals |= {
         "task": task,
         "headline_keys": partial(figures.headline_keys, share=task.share),
         "quantities": figures.QUANTITIES,
-        "asked_for": figures.ASKED_FOR,
         "aim": AIMED_ACCURACY,
     }
     page = environment.get_template("report.html").generate(
@@ -75,7 +88,15 @@ def write_page(
         partial_shares=list(filter(None, map(figures.left_out_share, fields))),
         by_volume=any(f"d50_volume_{each['unit']}" in each for each in summary["results"]),
         min_area=MIN_AREA_PX,
-        names=list(dict.fromkeys(field["specimen"] for field in fields)),
+        names=specimens,
+        unmeasured=[name for name in specimens if name not in measured],
+        about_titles=list({title: 0 for each in summary["specimens"] for title in each["about"]}),
+        signatures=_signatures(heading, summary),
+        has_spheroids=any("spheroidised_by_area" in each for each in summary["results"]),
+        spheroidised_aspect=summary["settings"]["spheroidised_aspect"] or SPHEROIDISED_ASPECT,
+        is_file=summary["method"]["model"] not in READY
+        or bool(READY[summary["method"]["model"]].file),
+        picture_numbers={field["image"]: number for number, field in enumerate(shown, 1)},
         scales=_scales(fields),
         polarities=Counter(field["polarity"] for field in fields if field["polarity"]),
         shown=len(shown),
@@ -93,16 +114,7 @@ def _class_section(
     field_rows: Sequence[Row],
     tallies: Tallies,
 ) -> dict[str, Any]:
-    results = [result for result in results if result["class"] == name]
-    percents = {
-        specimen: [100 * ratio(field.covered_px, field.field_px) for field in fields]
-        for (specimen, own), fields in tallies.items()
-        if own == name
-    }
-    key = task.share
-    reach = max(100 * ((result[key] or 0) + (result[f"{key}_ci95"] or 0)) for result in results)
-    highest = max(max(own, default=0) for own in percents.values())
-    top, ticks = plots.linear_axis(max(highest, min(reach, 2 * highest, 100)))
+    rows = [row for row in field_rows if row["class"] == name]
     groups, are_grains = [], "duplex" in results[0]
     for unit in ("um", "px"):
         alike = [result for result in results if result["unit"] == unit and result["fields"]]
@@ -114,6 +126,7 @@ def _class_section(
             groups.append(
                 {
                     "results": group,
+                    "profiles": plots.profiles(fields) if "layer_missing" in group[0] else None,
                     "sizes": plots.size_histogram(fields),
                     "shapes": shapes(fields) if task.has_outlines else None,
                 }
@@ -123,10 +136,35 @@ def _class_section(
         "colour": colour,
         "are_grains": are_grains,
         "results": results,
-        "rows": [row for row in field_rows if row["class"] == name],
-        "axis": {"top": top, "ticks": ticks, "percents": percents},
+        "rows": rows,
+        "axis": _axis(figures.headline_keys(results[0], task.share)[0], results, rows),
         "groups": groups,
     }
+
+
+def _axis(key: str, results: Sequence[Row], rows: Sequence[Row]) -> dict[str, Any] | None:
+    """For a strip of the fields' values, if the figure is one that starts at 0."""
+    _, unit, factor, *_ = figures.QUANTITIES[key]
+    values: dict[str, list[float]] = {result["specimen"]: [] for result in results}
+    for row in (row for row in rows if row["in_means"] and row.get(key) is not None):
+        values[row["specimen"]].append(factor * row[key])
+    if not unit or not any(values.values()):
+        return None
+    reach = factor * max((r.get(key) or 0) + (r.get(f"{key}_ci95") or 0) for r in results)
+    highest = max(max(own, default=0) for own in values.values())
+    top, ticks = plots.linear_axis(max(highest, min(reach, 2 * highest, 100)))
+    return {"key": key, "top": top, "ticks": ticks, "values": values}
+
+
+def _signatures(heading: Heading, summary: dict[str, Any]) -> Sequence[str]:
+    if heading.signatures is not None:
+        return heading.signatures
+    return ("Tested by", "Approved by") if heading.facts or summary["verdicts"] else ()
+
+
+def _css_text(text: str) -> str:
+    """Every character escaped, so that no name can end the string or the style sheet."""
+    return "".join(f"\\{ord(character):06x}" for character in text)
 
 
 def _scales(fields: Sequence[Row]) -> list[dict[str, Any]]:

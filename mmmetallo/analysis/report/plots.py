@@ -9,6 +9,8 @@ import numpy as np
 from mmmetallo.measure.summary import common_unit, pooled_sizes
 from mmmetallo.measure.tally import ASPECT_EDGES, Tally
 
+PROFILE_STEPS = 400
+
 Ticks = list[tuple[float, str]]
 
 
@@ -18,6 +20,7 @@ class Histogram(NamedTuple):
     series: list[list[float]]  # the heights by specimen; empty for one that has no objects
     x_ticks: Ticks
     y_ticks: Ticks
+    steps: int = 0  # across the whole plot, for lines that may end before that
 
 
 def size_histogram(specimens: Sequence[Sequence[Tally]]) -> Histogram | None:
@@ -35,7 +38,8 @@ def size_histogram(specimens: Sequence[Sequence[Tally]]) -> Histogram | None:
         step * 10.0**power for power in range(math.floor(low), math.ceil(high)) for step in steps
     ]
     ticks = [((math.log10(mark) - low) / (high - low), f"{mark:g}") for mark in marks]
-    return _histogram(counts, [tick for tick in ticks if 0 <= tick[0] <= 1])
+    ticks = [tick for tick in ticks if 0 <= tick[0] <= 1]
+    return _histogram(counts, ticks[:: math.ceil(len(ticks) / 8) or 1])
 
 
 def roundness_histogram(specimens: Sequence[Sequence[Any]]) -> Histogram | None:
@@ -48,6 +52,24 @@ def aspect_histogram(specimens: Sequence[Sequence[Any]]) -> Histogram | None:
     low, high = int(ASPECT_EDGES[0]), int(ASPECT_EDGES[-1])
     ticks = [((mark - low) / (high - low), str(mark)) for mark in range(low, high + 1)]
     return _histogram(counts, ticks) if np.any(counts) else None
+
+
+def profiles(specimens: Sequence[Sequence[Any]]) -> Histogram | None:
+    """Each specimen's layer thickness, with its fields laid end to end."""
+    layers = [[(f.layer, f.pixel_size or 1) for f in common_unit(own)[1]] for own in specimens]
+    lengths = [sum(layer.length * size for layer, size in own) for own in layers]
+    if not any(lengths):
+        return None
+    end, x_ticks = linear_axis(max(lengths))
+    places, series = (np.arange(PROFILE_STEPS) + 0.5) * end / PROFILE_STEPS, []
+    for own, length in zip(layers, lengths, strict=True):
+        steps = [(h * s, one.length * s / len(one.profile)) for one, s in own for h in one.profile]
+        heights, widths = np.array(steps or [(0, 0)]).T
+        series.append(np.interp(places[places < length], widths.cumsum() - widths / 2, heights))
+    top, y_ticks = linear_axis(max(heights.max(initial=0) for heights in series))
+    return Histogram(
+        [(heights / top).tolist() for heights in series], x_ticks, y_ticks, len(places)
+    )
 
 
 def linear_axis(largest: float) -> tuple[float, Ticks]:

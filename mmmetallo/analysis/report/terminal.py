@@ -9,7 +9,9 @@ from mmmetallo.analysis.report.figures import (
     QUANTITIES,
     UNKNOWN,
     Row,
+    difference_text,
     figure,
+    has_too_few_fields,
     headline_keys,
     is_withheld,
     judged,
@@ -21,7 +23,7 @@ from mmmetallo.analysis.report.figures import (
 )
 from mmmetallo.tasks import TASKS
 
-_IN_ASCII = str.maketrans({"±": "+/-", "µ": "u"})  # for consoles and logs in any encoding
+_IN_ASCII = str.maketrans({"±": "+/-", "µ": "u", "²": "2"})  # for consoles and logs in any encoding
 
 
 def failure_lines(summary: dict[str, Any]) -> Iterator[str]:
@@ -51,6 +53,8 @@ def result_lines(summary: dict[str, Any]) -> Iterator[str]:
     for result in summary["results"]:
         yield f"{result['specimen']}, {result['class']}, {plural(result['fields'], 'field')}:"
         yield f"  {_headline(result, TASKS[summary['method']['task']].share)}"
+    for each in summary["differences"]:
+        yield difference_text(each).translate(_IN_ASCII)
     for each in summary["verdicts"]:
         yield f"{each['verdict'].upper()}: {each['specimen']}"
         for check in (check for check in each["checks"] if check["verdict"] != "pass"):
@@ -64,4 +68,6 @@ def _headline(result: Row, share: str) -> str:
         return f"no reliable figures, as {why_withheld(result)}"
     figures = [figure(result, key) for key in headline_keys(result, share)]
     text = "; ".join(f"{one.label} {one}" for one in figures if one.value != UNKNOWN)
+    if has_too_few_fields(result, headline_keys(result, share)[0]):
+        text += " (too few fields)"
     return text.translate(_IN_ASCII) + (" (provisional)" if result["unfamiliar_fields"] else "")

@@ -72,6 +72,9 @@ class Instances(Result):
         own = self.ids if is_all else self.ids * (self.mask == index + 1)
         return Measured(measure_objects(own, valid), {"chords": count_interceptions(own, valid)})
 
+    def measure_layer(self, index: int, valid: np.ndarray | None) -> dict:
+        return Masks(self.mask).measure_layer(index, valid)
+
     tally = staticmethod(Masks.tally)
 
     @staticmethod

@@ -13,6 +13,7 @@ from mmmetallo.labels import Sample
 from mmmetallo.labels.formats.labelme_writer import polygons
 from mmmetallo.measure import measure_particles
 from mmmetallo.measure.grains import Grains, count_grains
+from mmmetallo.measure.layer import Layer, measure_layer
 from mmmetallo.measure.particles import measure_objects, with_least_size
 from mmmetallo.measure.stereology import count_interceptions
 from mmmetallo.measure.summary import summarise_particles
@@ -78,10 +79,14 @@ class Masks(Result):
         grains = count_grains(table, table["area_px"], count_interceptions(ids, valid))
         return {"grains": grains._replace(are_numbered=False)}
 
+    def measure_layer(self, index: int, valid: np.ndarray | None) -> dict:
+        return {"layer": measure_layer(self.mask == index + 1, valid, self.mask > 0)}
+
     @staticmethod
     def tally(measured: Measured, field_px: int, pixel_size: float | None) -> ParticleTally:
         objects, totals = measured
         tally = tally_particles(objects, field_px, totals["chords"], pixel_size)
+        tally = replace(tally, layer=Layer(*totals.get("layer", ())))
         return replace(tally, grains=Grains(*totals["grains"])) if "grains" in totals else tally
 
     summarise = staticmethod(summarise_particles)

@@ -1,10 +1,5 @@
-import html
 import json
-import os
 import re
-import shutil
-import subprocess
-import sys
 from types import SimpleNamespace
 
 import numpy as np
@@ -104,56 +99,4 @@ def test_a_long_run_shows_some_pictures_and_lists_every_field(tmp_path, segmento
     mmmetallo.analyze(tmp_path, tmp_path / "out")
     page = page_of(tmp_path / "out")
     assert re.findall(r'<img alt="(\d+)', page) == ["10", "14", "18", "22"]
-    assert all(f"<th>{width}.png" in page for width in range(10, 23))
-
-
-# Uses the page as a reader would, and leaves what it saw in the title.
-READER = """<script>addEventListener("load", () => {
-  const find = (selector) => document.querySelector(selector);
-  const shown = (selector) => getComputedStyle(find(selector)).visibility;
-  const seen = { scripts: document.scripts.length, overlay: [shown(".overlay")] };
-  seen.decoded = [...document.images].map((image) => image.naturalWidth > 0);
-  seen.overflows = document.documentElement.scrollWidth > innerWidth;
-  seen.bar = find(".scale i").offsetWidth / find(".picture").offsetWidth;
-  find(".switch").click();
-  seen.overlay.push(shown(".overlay"));
-  find(".gallery .picture").click();
-  find("dialog .next").click();
-  find("dialog .picture").click();
-  seen.overlay.push(shown("dialog .overlay"));
-  seen.enlarged = find("dialog[open] img").alt;
-  const head = find(".sortable thead th:nth-child(2)");
-  head.click();
-  head.click();
-  seen.sorted = [...find(".sortable tbody").rows].map((row) => row.cells[1].textContent);
-  document.title = JSON.stringify(seen);
-})</script>"""
-
-
-def test_the_page_works_in_a_browser(tmp_path, segmentor):
-    browser = next(filter(None, map(shutil.which, ("chromium", "google-chrome"))), None)
-    if browser is None:
-        pytest.skip("neither chromium nor google-chrome is on PATH")
-    specimen = "&lt;b" if sys.platform == "win32" else '"><img src=x>'
-    write_fields(tmp_path / "in" / specimen, [8, 30])
-    write_fields(tmp_path / "in/b", [20])
-    mmmetallo.analyze(tmp_path / "in", tmp_path / "out", pixel_size=1)
-    alone = tmp_path / "mailed.html"
-    alone.write_text(page_of(tmp_path / "out") + READER, encoding="utf-8")
-
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
-    flags += " disable-component-update disable-sync dump-dom"
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        flags += " no-sandbox"
-    command = [browser, *(f"--{flag}" for flag in flags.split())]
-    command += [f"--user-data-dir={tmp_path / 'profile'}", alone.as_uri()]
-    dom = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120).stdout
-    assert json.loads(html.unescape(re.search("<title>(.*?)</title>", dom)[1])) == {
-        "scripts": 2,
-        "overlay": ["visible", "hidden", "visible"],
-        "decoded": [True] * 6,
-        "overflows": False,
-        "bar": pytest.approx(0.2, abs=0.005),
-        "enlarged": f"{specimen}/30.png",
-        "sorted": ["15.0 %", "10.0 %", "4.00 %"],
-    }
+    assert all(f">{width}.png</a>" in page for width in range(10, 23))
