@@ -38,11 +38,11 @@ def warnings(summary: dict[str, Any]) -> Iterator[str]:
         yield from _mixtures(specimen, own)
     yield from _about_grains([each for each in summary["results"] if "duplex" in each])
     yield from _refusals(summary)
-    is_of_layer = bool(settings["layer"])  # which has no sizes to speak of
     heavy = [
         f"{result['specimen']} ({result['class']}, {result['heaviest_share']:.0%})"
         for result in summary["results"]
-        if (result["heaviest_share"] or 0) > HEAVY_SHARE and not is_of_layer
+        if (result["heaviest_share"] or 0) > HEAVY_SHARE
+        and not result.keys() & {"layer_missing", "pearlite_share"}  # which are not about sizes
     ]
     if heavy:
         yield (
@@ -61,12 +61,6 @@ def notes(summary: dict[str, Any], field_rows: Sequence[dict[str, Any]]) -> Iter
     names = {n for f in fields for n in (f["specimen"], f["image"], f["image"].rpartition("#")[0])}
     if unused := [name for name in settings["pixel_sizes"] if name not in names]:
         yield f"`pixel_sizes` names {some(unused)}, but no specimen or field here is called so."
-    if not all(facts["pixel_size_um"] for facts in fields):
-        yield "Give a scale with --pixel-size: a length, or a table with a row for each image."
-    if {"bright", "dark"} <= {facts["polarity"] for facts in fields}:
-        yield "To take all particles as bright or all as dark, give --particles."
-    if any(result.get("not_graphite") for result in summary["results"]):
-        yield "To tell graphite from pearlite and grain boundaries, try --model cast-iron."
     if crowded and summary["method"]["model"]:
         yield f"Too many objects for a LabelMe file in {some(crowded)}."
     if objects.total() > SPREADSHEET_ROWS:

@@ -53,7 +53,7 @@ def test_the_command_writes_the_tables_masks_and_labels(tmp_path, micrograph, re
     assert b["area_fraction_ci95"] is None
     np.testing.assert_array_equal(read_labelled(out / "labelme").samples[2].read_mask(), mask)
     printed = capsys.readouterr().out
-    assert "Count 8; D50 10." in printed
+    assert "Count 8; Median size D50 10." in printed
     assert "bright in 3 fields" in printed
     assert printed.endswith(f"{out / 'report.html'}\n")
 
@@ -179,7 +179,7 @@ def test_mixed_polarity_is_pointed_out_and_can_be_overruled(tmp_path, micrograph
     write_image(tmp_path / "dark.png", 255 - micrograph(tmp_path / "bright.png"))
     judged = analyze(tmp_path, pixel_size=1)
     assert judged.fields["polarity"].tolist() == ["bright", "dark"]
-    assert "--particles" in judged.summary["warnings"][0]
+    assert "may not be one phase" in judged.summary["warnings"][0]
     assert analyze(tmp_path, particles="dark").fields["area_fraction"][0] > 0.9
 
 

@@ -39,7 +39,7 @@ QUANTITIES = {
     "density_per_mm2": Quantity("Number density", "/mm²"),
     "density_per_mpx": Quantity("Number density", "/Mpx"),
     "size_count": Quantity("Measured for size", decimals=0, is_estimate=False),
-    **_lengths(d10="D10", d50="Median size, D50", d90="D90"),
+    **_lengths(d10="D10", d50="Median size D50", d90="D90"),
     **_lengths(d10_area="D10 by area", d50_area="Median by area", d90_area="D90 by area"),
     **_lengths(largest="Largest", is_estimate=False),
     "heaviest_share": Quantity("Weight of the heaviest object", "%", 100, 0, is_estimate=False),
@@ -103,7 +103,7 @@ def figure(row: Row, key: str) -> Figure:
             decimals = min(max(decimals, _decimals(half_width, 1)), decimals + 2)
     interval = f"± {_rounded(half_width, decimals)}" if half_width else ""
     if row.get(f"{key}_low") is not None:
-        low, high = (_rounded(row[f"{key}_{end}"], decimals) for end in ("low", "high"))
+        low, high = (_rounded(row[f"{key}_{end}"] * factor, decimals) for end in ("low", "high"))
         interval = f"({low} to {high})"
     return Figure(label, _rounded(value, decimals), interval, unit)
 

@@ -32,7 +32,7 @@ def failure_lines(summary: dict[str, Any]) -> Iterator[str]:
 
 
 def result_lines(summary: dict[str, Any]) -> Iterator[str]:
-    for text in (*summary["warnings"], *summary["notes"]):
+    for text in (*summary["warnings"], *summary["notes"], *_options_to_try(summary)):
         yield f"Note: {text}"
     fields = summary["fields"]
     for polarity, count in Counter(field["polarity"] for field in fields).items():
@@ -59,8 +59,18 @@ def result_lines(summary: dict[str, Any]) -> Iterator[str]:
         yield f"{each['verdict'].upper()}: {each['specimen']}"
         for check in (check for check in each["checks"] if check["verdict"] != "pass"):
             label = QUANTITIES[check["figure"]].label
-            text = f"  {label} of {check['class']} must be {limit_text(check)}: "
+            text = f"  {label} ({check['class']}) must be {limit_text(check)}: "
             yield (text + (check["reason"] or f"it is {judged(check)}")).translate(_IN_ASCII)
+
+
+def _options_to_try(summary: dict[str, Any]) -> Iterator[str]:
+    """These stay out of the report, whose reader has no command line."""
+    if not all(facts["pixel_size_um"] for facts in summary["fields"]):
+        yield "Give a scale with --pixel-size: a length, or a table with a row for each image."
+    if {"bright", "dark"} <= {facts["polarity"] for facts in summary["fields"]}:
+        yield "To take all particles as bright or all as dark, give --particles."
+    if any(result.get("not_graphite") for result in summary["results"]):
+        yield "To tell graphite from pearlite and grain boundaries, try --model cast-iron."
 
 
 def _headline(result: Row, share: str) -> str:

@@ -14,6 +14,10 @@ from mmmetallo.tasks import Masks
         ({"area_fraction": 0.121, "area_fraction_ci95": 0.012571}, "12.1 ± 1.3 %"),
         ({"area_fraction": 0.12104, "area_fraction_ci95": 0.0003}, "12.10 ± 0.03 %"),
         ({"area_fraction": 0.0000123}, "0.00123 %"),
+        (
+            {"nodularity": 0.9, "nodularity_low": 0.8, "nodularity_high": 1},
+            "90.0 (80.0 to 100.0) %",
+        ),
         ({"area_fraction": 0.0}, "0 %"),
         ({"density_per_mm2": 1974777.5}, "1,970,000 /mm²"),
         ({"degree_of_orientation": -0.001}, "0.00"),
