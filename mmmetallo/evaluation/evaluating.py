@@ -13,12 +13,23 @@ from mmmetallo.evaluation.history import fingerprint, is_run, pixel_fingerprint,
 from mmmetallo.evaluation.lab_units import compare, lab_figures
 from mmmetallo.files import write_text
 from mmmetallo.inference import Model, load_model
-from mmmetallo.labels import DECLARATION_NAME, LabelledSet, Sample, read_labelled, split_samples
+from mmmetallo.labels import (
+    DECLARATION_NAME,
+    LabelledSet,
+    Sample,
+    is_sparse,
+    read_labelled,
+    split_samples,
+)
 from mmmetallo.ready import READY
 from mmmetallo.tasks import TASKS, ModelCard, Result
 
 FORMAT_VERSION = 1
 FEW_IMAGES, FEW_IMAGES_OF_A_CLASS = 5, 3
+SPARSE_NOTE = (
+    "Most pixels have no label, and only the others are scored. Strokes keep clear of outlines, "
+    "so these scores flatter the model. Look at its results on whole images."
+)
 
 
 def evaluate(
@@ -50,6 +61,10 @@ def evaluate(
 
     in_micrometres = all(sample.field.scale() for sample in samples)
     scores = _score(loaded, card, samples, in_micrometres, show)
+    if all(is_sparse(sample.read_mask()) for sample in samples):
+        notes.append(SPARSE_NOTE)
+        for own in scores["classes"].values():
+            own.pop("lab_units", None)
     result = {
         "format_version": FORMAT_VERSION,
         "model": {"name": loaded.name, "sha256": loaded.sha256},

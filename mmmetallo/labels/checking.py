@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mmmetallo.imaging.draw import class_colours
+from mmmetallo.labels.completeness import coverage_problems
 from mmmetallo.labels.labelled_set import LabelledSet
 from mmmetallo.labels.problems import Problem
 from mmmetallo.labels.sample import Sample
@@ -21,6 +22,8 @@ def summary_lines(labelled: LabelledSet, statistics: Statistics, splits: Splits)
         return
     if labelled.declaration.marks == "boundaries":
         yield "Read as traced boundaries: each grain is grown to the middle of the lines"
+    if labelled.declaration.partial:
+        yield "Read as partly labelled: what is not drawn is ignored"
     height, width = (_span(column) for column in statistics.image_sizes.T)
     yield f"Size: {width} x {height} px"
     if cropped := sum(sample.size != sample.frame for sample in samples):
@@ -64,7 +67,7 @@ def balance_problems(
     }:
         message = f"{len(shared)} specimen(s), such as {min(shared)!r}, are in both train and val"
         notes.append((message, "Expect lower scores on new specimens, or choose another `val`."))
-    return [Problem(labelled.root, message, fix) for message, fix in notes]
+    return [Problem(labelled.root, *note) for note in notes] + coverage_problems(labelled)
 
 
 def problem_lines(problems: list[Problem]) -> Iterator[str]:

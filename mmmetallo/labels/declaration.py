@@ -41,6 +41,7 @@ class Declaration:
     specimen: re.Pattern | None = None
     marks: str | None = None  # one of MARKS
     min_grain_area: int | None = None  # pixels, between the lines of a tracing
+    partial: bool | None = None  # whether what is not drawn is unlabelled, and not background
 
     @property
     def marks_objects(self) -> bool:
@@ -73,7 +74,7 @@ def read_declaration(path: Path) -> Declaration:
 
 
 def write_declaration(path: Path, declaration: Declaration) -> None:
-    """Write what the labels mean, which holds for other folders too: not the split or scale."""
+    """Write what holds for other folders too: not the split, the scale or `partial`."""
     entries = {
         "format_version": FORMAT_VERSION,
         "background": declaration.background,
@@ -174,6 +175,7 @@ _KEYS: dict[str, tuple[Callable[[Any], Any], str]] = {
     "classes": (_classes, '{carbide: 255, pore: "#ff0000"}` or `classes: [carbide, pore]'),
     "marks": (_one_of(*MARKS), "objects"),
     "min_grain_area": (_pixels, "200"),
+    "partial": (_flag, "true"),
     "painted": (_flag, "true"),
     "nearest": (_flag, "true"),
     "ignore": (lambda entry: tuple(map(parse_value, _listed(entry))), '[255, "#00ff00"]'),

@@ -5,6 +5,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+import cv2
 import numpy as np
 
 from mmmetallo.errors import InputError
@@ -14,6 +15,7 @@ Box = tuple[float, float, float, float]  # x1, y1, x2, y2 in pixel-edge coordina
 Window = tuple[int, int, int, int]  # the same in whole pixels
 
 MAX_CROSSINGS = 20_000_000  # of one outline with the rows of pixels
+STROKE_WIDTH = 3  # pixels
 _FURTHEST = 1e7  # pixels; far outside any image, far below an overflow
 
 
@@ -75,6 +77,26 @@ class Polygon:
         return (flips.cumsum(1, np.uint8)[:, :width] & 1).view(bool)
 
 
+@dataclass(frozen=True, eq=False)
+class Stroke:
+    """A line through the points, or a dot."""
+
+    points: np.ndarray  # (N, 2)
+
+    @property
+    def box(self) -> Box:
+        return bounds(np.vstack([self.points - STROKE_WIDTH / 2, self.points + STROKE_WIDTH / 2]))
+
+    def fill(self, window: Window) -> np.ndarray:
+        left, top, right, bottom = window
+        line = np.zeros((bottom - top, right - left), np.uint8)
+        if line.size:
+            pixels = np.floor(self.points - (left, top)).astype(np.int32)
+            cv2.polylines(line, [np.vstack([pixels[:1], pixels])], False, 1)
+            line[:] = cv2.dilate(line, np.ones((STROKE_WIDTH, STROKE_WIDTH), np.uint8))
+        return line.view(bool)
+
+
 @dataclass(frozen=True)
 class Bitmap:
     """LabelMe's mask shape."""
@@ -130,7 +152,7 @@ class Patch:
         return _place(pixels, self.left, self.top + first, window)
 
 
-Region = Polygon | Bitmap | Runs | Patch
+Region = Polygon | Stroke | Bitmap | Runs | Patch
 
 
 def _place(pixels: np.ndarray, x: int, y: int, window: Window) -> np.ndarray:

@@ -10,6 +10,7 @@ import numpy as np
 
 from mmmetallo.imaging.draw import IGNORED
 from mmmetallo.labels.objects import Numbered, id_areas
+from mmmetallo.labels.problems import Problem
 from mmmetallo.labels.regions import Box, Polygon, Region, Window
 
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
@@ -64,6 +65,8 @@ class Annotation:
     shapes: list[Shape] = field(default_factory=list)
     embeds_image: bool = False
     is_relative: bool = False  # whether coordinates are fractions of the image's sides
+    # Lines and points count in a partly labelled set. Elsewhere each is the problem it is keyed by.
+    strokes: dict[Problem, Shape] = field(default_factory=dict)
 
     @property
     def shares_file(self) -> bool:
@@ -76,6 +79,7 @@ class ShapeLabels:
     path: Path
     shapes: tuple[Shape, ...]
     are_objects: bool = False  # rather than regions, where one class is drawn over another
+    is_partial: bool = False  # whether what no shape covers is unlabelled
 
     def names(self) -> list[str]:
         return [shape.name for shape in self.shapes]
@@ -85,7 +89,7 @@ class ShapeLabels:
         if self.are_objects:
             ids, index_of = self.number(size, indices)
             return index_of[ids]
-        mask = np.zeros(size, np.uint8)
+        mask = np.full(size, IGNORED * self.is_partial, np.uint8)
         for shape in self.shapes:
             (left, top, right, bottom), covered = shape.fill(size)
             mask[top:bottom, left:right][covered] = indices[shape.name]
@@ -98,7 +102,8 @@ class ShapeLabels:
             (left, top, right, bottom), covered = shape.fill(size)
             ids[top:bottom, left:right][covered] = number
             areas[number] = np.count_nonzero(covered)
-        index_of = np.array([0, *(indices[shape.name] for shape in self.shapes)], np.uint8)
+        own = (indices[shape.name] for shape in self.shapes)
+        index_of = np.array([IGNORED * self.is_partial, *own], np.uint8)
         is_object = (index_of != 0) & (index_of != IGNORED)
         hidden = np.flatnonzero(is_object & (2 * id_areas(ids, len(areas)) < areas))
         for number in sorted(hidden.tolist(), key=lambda number: -areas[number]):

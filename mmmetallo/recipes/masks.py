@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -12,7 +13,7 @@ from torch import Tensor
 
 from mmmetallo.imaging.draw import IGNORED
 from mmmetallo.imaging.tiling import GRID
-from mmmetallo.labels import Sample, Statistics
+from mmmetallo.labels import SPARSE_SHARE, Sample, Statistics, is_sparse
 from mmmetallo.recipes.global_pools import holding_pools
 from mmmetallo.recipes.plan import ALL_MIRRORS, Plan, needs_denoising, settle_crop, settle_scale
 from mmmetallo.recipes.recipe import Predict, Recipe
@@ -54,14 +55,18 @@ class MaskRecipe(Recipe):
         only_particles = thickness[1:].max(initial=0) * scale < PARTICLE_THICKNESS
         fine = only_particles or thickness.min() * scale < FINE_THICKNESS
         shares = enumerate((each.pixel_share for each in statistics.classes), 1)
-        return Plan(
+        rare = tuple(index for index, share in shares if 0 < share < RARE_PIXEL_SHARE)
+        plan = Plan(
             scale=scale,
             crop=settle_crop(128 if only_particles else 224, scale, statistics),
             strides=(1, 2, 4, 8, 16) if fine else (2, 4, 8, 16),
             denoise=needs_denoising(statistics),
             mirrors=ALL_MIRRORS,
-            focus_classes=tuple(index for index, share in shares if 0 < share < RARE_PIXEL_SHARE),
+            focus_classes=rare,
         )
+        if statistics.ignored_share > SPARSE_SHARE:  # a view that holds no label teaches nothing
+            return replace(plan, focus_classes=tuple(range(len(statistics.classes) + 1)), focus=1.0)
+        return plan
 
     def fit_any_network(self, cfg: Config, plan: Plan) -> None:
         padding = {"size_divisor": GRID}
@@ -83,9 +88,11 @@ class MaskRecipe(Recipe):
         most = PIXELS_TO_CALIBRATE_ON // math.prod(samples[0].frame)
         examples = []
         for sample in evenly(samples, min(max(most, 2), MASKS_TO_MEASURE)):
+            if is_sparse(truth := sample.read_mask()):  # strokes tell nothing of particles' sizes
+                continue
             found = predict(sample, speck_areas=(), speck_confidences=(0,) * classes)
             if isinstance(found, Masks) and found.confidence is not None:  # none for a blank image
-                examples.append(Example(sample.read_mask(), found.mask, found.confidence))
+                examples.append(Example(truth, found.mask, found.confidence))
         return choose_clean_up(examples, classes) if examples else {}
 
     def card_fields(self, model: Any, config: dict, classes: Sequence[str]) -> dict[str, Any]:

@@ -5,11 +5,12 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 from mmengine.config import Config
 
 from mmmetallo.compat import configs_dir
 from mmmetallo.errors import InputError
-from mmmetallo.labels import LabelledSet, Sample, label_statistics
+from mmmetallo.labels import SPARSE_SHARE, LabelledSet, Sample, coverage_problems, label_statistics
 from mmmetallo.labels.shapes import ShapeLabels
 from mmmetallo.recipes import RECIPES, recipe_of
 from mmmetallo.sampling import evenly
@@ -45,6 +46,12 @@ def derive_config(
     replace(labelled, problems=statistics.problems).raise_if_fatal()
     if not len(statistics.boxes):
         raise InputError(f"The training images of {labelled.root} hold no labelled object.")
+    if np.count_nonzero(statistics.pixels.sum(0)) < 2 and statistics.ignored_share > SPARSE_SHARE:
+        raise InputError(f"{labelled.root} has labels of one class only. Label the matrix too.")
+    if labelled.declaration.partial and recipe.task.kind != "masks":
+        raise InputError(
+            f"{labelled.root} is partly labelled, which {model} cannot use. Use maunet or quick."
+        )
     plan = recipe.plan(statistics)
     classes = recipe.head_classes(labelled.background, labelled.classes)
     set_everywhere(cfg.model, "num_classes", len(classes))
@@ -59,7 +66,7 @@ def derive_config(
     left = started + seconds - time.monotonic() - closing
     _set_schedule(cfg, seconds=round(max(left, seconds / 2), 1))
 
-    problems = labelled.problems + statistics.problems
+    problems = coverage_problems(labelled) + labelled.problems + statistics.problems
     for problem in problems[:PROBLEMS_TO_SHOW]:
         say(f"warning: {problem}")
     if len(problems) > PROBLEMS_TO_SHOW:

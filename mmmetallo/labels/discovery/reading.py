@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mmmetallo.imaging import Field
+from mmmetallo.imaging.draw import IGNORED
 from mmmetallo.imaging.scale_rows import give_scales
 from mmmetallo.imaging.scale_table import SCALE_TABLE
 from mmmetallo.labels.declaration import DECLARATION_NAME, Declaration, read_declaration
@@ -16,6 +17,7 @@ from mmmetallo.labels.discovery.mask_classes import mask_indices, settle_mask_cl
 from mmmetallo.labels.discovery.pairing import label_split, place_in
 from mmmetallo.labels.discovery.results import labels_folder, own_files
 from mmmetallo.labels.discovery.shape_classes import settle_shape_classes
+from mmmetallo.labels.discovery.shape_coverage import settle_coverage
 from mmmetallo.labels.discovery.shape_marks import mostly_boxes, often_touch
 from mmmetallo.labels.formats.labelme import embedded_image
 from mmmetallo.labels.labelled_set import Kind, LabelledSet
@@ -139,12 +141,16 @@ def _settle_classes(
         declared, coding = settle_mask_classes(masks, declared, problems)
         labels = [MaskLabels(path, field, coding) for path, field in masks]
         indices = mask_indices(declared)
+        if declared.partial and not declared.ignore:
+            indices = {name: index or IGNORED for name, index in indices.items()}
     else:
         drawn = [fit.labels for fit in fits if isinstance(fit.labels, Annotation)]
+        declared = settle_coverage(drawn, declared, problems)
         declared, indices = settle_shape_classes(drawn, declared, problems)
         if not declared.marks and often_touch(fits, indices):
             declared = replace(declared, marks="objects")
-        labels = [ShapeLabels(own.file, tuple(own.shapes), declared.marks_objects) for own in drawn]
+        meaning = declared.marks_objects, bool(declared.partial)
+        labels = [ShapeLabels(own.file, tuple(own.shapes), *meaning) for own in drawn]
     if len(declared.classes) > MAX_CLASSES:
         message = f"{len(declared.classes)} classes are over the limit of {MAX_CLASSES}"
         raise LabelError(declared.path, message, "Give the objects of one kind one name.")

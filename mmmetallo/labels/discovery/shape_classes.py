@@ -43,7 +43,7 @@ def settle_shape_classes(
         if 0 < index <= len(classes) and key in by_key and name != classes[index - 1]:
             message = f"{name!r} is merged into the class {classes[index - 1]!r}"
             problems.append(Problem(file, message, "If they are two classes, rename one."))
-        elif index == 0 and name != BACKGROUND:
+        elif index == 0 and name != BACKGROUND and not declared.partial:
             fix = "If it is a class, declare another name as `background`."
             problems.append(Problem(file, f"{name!r} is read as the background", fix))
     return replace(declared, classes=classes, values={}), indices

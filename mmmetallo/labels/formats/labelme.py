@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mmmetallo.labels.formats.text_files import check_object_count, read_json, well_formed
 from mmmetallo.labels.names import BACKGROUND
 from mmmetallo.labels.problems import Problem
-from mmmetallo.labels.regions import Bitmap, Polygon, Region, bounds, coordinates
+from mmmetallo.labels.regions import Bitmap, Polygon, Region, Stroke, bounds, coordinates
 from mmmetallo.labels.shapes import Annotation, Shape, class_name, enclose, stated_size
 
 
@@ -27,6 +27,7 @@ def read_labelme(path: Path, content: dict, problems: list[Problem]) -> Annotati
     check_object_count(path, len(entries))
 
     groups: dict[tuple[object, str], list[_Drawn]] = {}
+    strokes: dict[Problem, Shape] = {}
     for number, entry in enumerate(entries, 1):
         with well_formed(path, f"shape {number}"):
             name, kind = class_name(entry["label"]), entry.get("shape_type") or "polygon"
@@ -34,13 +35,16 @@ def read_labelme(path: Path, content: dict, problems: list[Problem]) -> Annotati
                 message = f"shape {number} ({name!r}), a {len(entry['points'])}-point {kind},"
                 fix = "Draw it as a polygon, rectangle or circle."
                 problems.append(Problem(path, f"{message} encloses nothing and is unused", fix))
+                if kind in ("point", "line", "linestrip") and entry["points"]:
+                    strokes[problems[-1]] = Shape.of(name, Stroke(coordinates(entry["points"])))
                 continue
             group = object() if entry.get("group_id") is None else str(entry["group_id"])
             drawn = _Drawn(region, kind == "rectangle", entry.get("difficult") is True)
             groups.setdefault((group, name), []).append(drawn)
 
     image_name, embeds_image = str(content.get("imagePath") or ""), bool(content.get("imageData"))
-    return Annotation(path, "labelme", image_name, size, _shapes(groups), embeds_image)
+    shapes = _shapes(groups)
+    return Annotation(path, "labelme", image_name, size, shapes, embeds_image, strokes=strokes)
 
 
 def embedded_image(path: Path) -> bytes:
