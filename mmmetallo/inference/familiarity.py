@@ -69,15 +69,21 @@ def _view(grey: np.ndarray, rng: Generator) -> np.ndarray:
 
 
 def fit_reference(images: Iterable[np.ndarray], views: int) -> dict:
-    """A card's `familiarity`, from so many `views` of each image.
+    """A card's `familiarity`, from so many `views` of each image."""
+    rng = np.random.default_rng(0)
+    return reference_of([traits_of_views(image, views, rng) for image in images])
+
+
+def traits_of_views(image: np.ndarray, views: int, rng: Generator) -> np.ndarray:
+    grey = to_grey(image)
+    return np.array([traits_of(_view(grey, rng)) for _ in range(views)])
+
+
+def reference_of(groups: list[np.ndarray]) -> dict:
+    """From the traits of each image's views.
 
     The limit on the Mahalanobis distance comes from leaving out one image at a time.
     """
-    rng = np.random.default_rng(0)
-    groups = [
-        np.array([traits_of(_view(grey, rng)) for _ in range(views)])
-        for grey in map(to_grey, images)
-    ]
     if len(groups) == 1:
         groups = np.array_split(groups[0], 2)
     held_out = [

@@ -6,7 +6,8 @@ from pathlib import Path
 from mmmetallo.errors import InputError
 from mmmetallo.inference.cast_iron import CastIronModel
 from mmmetallo.inference.model import Model
-from mmmetallo.inference.quick import QuickModel, stored
+from mmmetallo.inference.quick.model import FILE_NAME as QUICK_FILE
+from mmmetallo.inference.quick.model import load_quick
 from mmmetallo.inference.threshold import ThresholdModel
 from mmmetallo.inference.tiled_model import TiledModel
 from mmmetallo.ready import READY
@@ -33,8 +34,10 @@ def load_model(spec: str | Path) -> Model:
             "a run's folder or a .pth checkpoint."
         )
     name = path.resolve().name
-    if (file := path / stored.FILE_NAME).is_file() or (file := path).suffix == ".json":
-        return QuickModel(*stored.read(file), name)
+    if (path / QUICK_FILE).is_file():
+        path = path / QUICK_FILE
+    if path.is_file() and path.suffix == ".json":
+        return load_quick(path, name)
     if (path / "model.onnx").is_file():
         path = path / "model.onnx"
     if path.is_file() and path.suffix.lower() not in (".pth", ".pt"):

@@ -16,6 +16,7 @@ from mmmetallo.labels import (
     DECLARATION_NAME,
     LabelledSet,
     Sample,
+    coverage_problems,
     read_once,
     split_samples,
     write_declaration,
@@ -44,19 +45,20 @@ def train_quick(
     with read_once(data, declaration) as labelled:
         labelled.raise_if_fatal()
         if labelled.kind == "boxes":
-            raise InputError(f"{data} has only boxes, and quick needs masks. Use sasapd.")
+            raise InputError(
+                f"{data} has boxes, and quick needs masks. Use sasapd. If each box is a sample of "
+                "one phase, declare `partial: true`."
+            )
+        if questions := coverage_problems(labelled):
+            raise InputError(str(questions[0]))
         for problem in labelled.problems:
             warn(str(problem))
         taught = evenly(split_samples(labelled, val_share=0)["train"], MOST_IMAGES)
         examples = {s: _examples(s) for s in tqdm(taught, "Learning", leave=False, disable=None)}
-        if missing := _unpainted(labelled, examples):
-            raise InputError(
-                f"No training image in {data} has a pixel labelled {missing[0]!r}. "
-                "Label some, or take the class out of labels.yaml."
-            )
+        _check_classes(labelled, _painted(examples))
         splits = split_samples(labelled)
         trial = {sample: examples[sample] for sample in splits["train"] if sample in examples}
-        if _unpainted(labelled, trial):
+        if _painted(trial) != _painted(examples):
             trial = examples
 
         with staged_folder(run) as folder:
@@ -81,10 +83,17 @@ def _examples(sample: Sample) -> Examples:
     return Features(picture.image, picture.valid, kept=0).examples(sample.read_mask())
 
 
-def _unpainted(labelled: LabelledSet, examples: dict[Sample, Examples]) -> list[str]:
-    painted = {label for each in examples.values() for label in each.labels.tolist()}
-    names = labelled.background, *labelled.classes
-    return [name for index, name in enumerate(names) if index not in painted]
+def _painted(examples: dict[Sample, Examples]) -> set[int]:
+    return {label for each in examples.values() for label in each.painted.labels.tolist()}
+
+
+def _check_classes(labelled: LabelledSet, painted: set[int]) -> None:
+    """Two named phases may fill a field, so then the background needs no stroke."""
+    for index, name in enumerate((labelled.background, *labelled.classes)):
+        if index not in painted and (index or len(labelled.classes) < 2):
+            raise InputError(
+                f"No training image in {labelled.root} has a pixel labelled {name!r}. Label some."
+            )
 
 
 def _teach(run: Path, labelled: LabelledSet, examples: dict[Sample, Examples]) -> None:

@@ -5,26 +5,87 @@ from collections.abc import Sequence
 import numpy as np
 
 from mmmetallo.errors import InputError
-from mmmetallo.inference.quick.features import Examples
+from mmmetallo.imaging.draw import IGNORED
+from mmmetallo.inference.familiarity import reference_of
+from mmmetallo.inference.quick.exposure import Exposure
+from mmmetallo.inference.quick.features import Examples, Pixels, joined
+from mmmetallo.inference.quick.maps import CREDIT, FEATURES, FILTERS, LICENCE
 from mmmetallo.inference.quick.model import QuickModel
+from mmmetallo.sampling import evenly
 from mmmetallo.tasks import Masks, ModelCard
+
+MOST_OF_A_CLASS, MOST_RANDOM = 1000, 2400  # pixels; they bound the time that a stroke takes
+INVERSE_PENALTY = 20  # against sample weights that add up to 1
+FILTER_GAIN = 2.5  # the filters are few, and would be drowned by the trunk's channels
+ROUNDS, SURE = 2, 0.6
+FOLDS = 4  # of the views; leaving out one of so few images would let any other pass as familiar
+NEVER = -1e9  # the bias of a class that was not painted
 
 
 def fit(
     examples: Sequence[Examples], classes: Sequence[str], background: str = "matrix"
 ) -> QuickModel:
     """Mask index 0 is the background, and k + 1 class k. One that is not painted is never found."""
-    from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-
-    painted = sorted({label for each in examples for label in np.unique(each.labels)})
-    if len(painted) < 2:
+    painted, random = joined([e.painted for e in examples]), joined([e.random for e in examples])
+    present = np.unique(painted.labels)
+    if len(present) < 2:
         raise InputError("Only one class is painted, or none. Paint at least two.")
-    vectors, labels = map(np.concatenate, zip(*examples, strict=True))
-    priors = np.full(len(painted), 1 / len(painted))
-    found = LinearDiscriminantAnalysis("lsqr", 0.01, priors).fit(vectors, labels)
-    weights = np.zeros((len(classes) + 1, vectors.shape[1]), np.float32)
-    biases = np.full(len(weights), -1e9, np.float32)
-    biases[painted[0]] = 0
-    rows = painted[-len(found.coef_) :]
-    weights[rows], biases[rows] = found.coef_, found.intercept_
-    return QuickModel(ModelCard(Masks.task, tuple(classes), background), weights, biases)
+    by_class = [_thinned(painted, painted.labels == label, MOST_OF_A_CLASS) for label in present]
+    random = _thinned(random, np.ones(len(random.labels), bool), MOST_RANDOM)
+    weights = np.zeros((len(classes) + 1, FEATURES), np.float32)
+    biases = np.full(len(weights), NEVER, np.float32)
+    weights[present], biases[present] = _regress(joined(by_class), random)
+    traits = np.vstack([each.traits for each in examples])
+    card = ModelCard(
+        Masks.task,
+        tuple(classes),
+        background,
+        description="A quick model: a linear classifier on filters and pretrained features.",
+        credit=CREDIT,
+        licence=LICENCE,
+        familiarity=reference_of([traits[fold::FOLDS] for fold in range(FOLDS)]),
+    )
+    levels, contrasts = zip(*(each.exposure for each in examples), strict=True)
+    usual = Exposure(np.median(levels, axis=0), float(np.median(contrasts)))
+    return QuickModel(card, weights, biases, usual)
+
+
+def _regress(painted: Pixels, random: Pixels) -> tuple[np.ndarray, np.ndarray]:
+    """Logistic regression in which every class weighs the same, however much of it was painted.
+
+    It is then refitted with the random pixels that it is sure of. They bring in the rims of the
+    regions, and how common each class really is.
+    """
+    from sklearn.linear_model import LogisticRegression  # a second to import, and only fits need it
+
+    both = np.vstack([painted.vectors, random.vectors])
+    centre, spread = both.mean(axis=0), _spread(both)
+    strokes, others = np.split((both - centre) / spread, [len(painted.labels)])
+    counts = np.bincount(painted.labels)
+    shares = 1 / (counts[painted.labels] * np.count_nonzero(counts))
+    classifier = LogisticRegression(C=INVERSE_PENALTY, tol=1e-3, max_iter=500)
+    classifier.fit(strokes, painted.labels, shares)
+    for _ in range(ROUNDS if len(others) else 0):
+        chances, is_known = classifier.predict_proba(others), random.labels != IGNORED
+        labels = np.where(is_known, random.labels, classifier.classes_[chances.argmax(axis=1)])
+        sure = is_known | (chances.max(axis=1) > SURE)
+        weights = np.r_[shares, np.full(sure.sum(), 1 / max(sure.sum(), 1))] / 2
+        classifier.fit(
+            np.vstack([strokes, others[sure]]), np.r_[painted.labels, labels[sure]], weights
+        )
+    slopes = classifier.coef_ / spread
+    biases = classifier.intercept_ - slopes @ centre
+    if len(slopes) == 1:  # of two classes it gives only the second, against the first
+        return np.vstack([0 * slopes, slopes]), np.r_[0, biases]
+    return slopes, biases
+
+
+def _spread(vectors: np.ndarray) -> np.ndarray:
+    """Standard deviations, with a floor that keeps a near-constant feature from blowing up."""
+    filters, trunk = np.split(vectors.var(axis=0), [FILTERS])
+    return np.sqrt(np.r_[(filters + 1e-3) / FILTER_GAIN**2, trunk + 0.02 * trunk.mean() + 1e-6])
+
+
+def _thinned(pixels: Pixels, among: np.ndarray, most: int) -> Pixels:
+    kept = evenly(np.flatnonzero(among).tolist(), most)
+    return Pixels(pixels.vectors[kept], pixels.labels[kept])

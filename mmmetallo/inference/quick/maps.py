@@ -1,12 +1,122 @@
-"""The feature maps of one tile."""
+"""The feature maps of one tile: filters for the outlines, and a pretrained trunk for the texture.
+
+Stored models depend on every number here. Cell i of a map of stride s is centred on pixel s * i.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-FEATURES, TRUNK_SHA256 = 12, ""
+from mmmetallo.tasks.result import Network
+
+TRUNK = Path(__file__).parents[1] / "weights" / "quick_trunk.onnx"
+TRUNK_SHA256 = "ac6a0e01b99c243aefc7392a83f889106065eea764de205dd0df41c42c0b899b"
+CREDIT = "Features from timm/resnet18.a1_in1k (Wightman, Touvron and Jegou, arXiv:2110.00476)."
+LICENCE = "Apache-2.0"
+TRUNK_STRIDES = (4, 8, 16)
+FILTERS, FEATURES = 33, 481  # the filters come first
+TURNS = 4
 
 
-def maps_of(tile: np.ndarray) -> list[np.ndarray]:
-    """An (h, w, C) float32 map for each stride."""
-    blurred = [cv2.GaussianBlur(tile, (0, 0), sigma) for sigma in (0.7, 2, 5)]
-    return [np.dstack([*blurred, cv2.GaussianBlur(abs(tile - blurred[1]), (0, 0), 4)])]
+class Map(NamedTuple):
+    stride: int
+    values: np.ndarray  # (h, w, C) float32
+
+
+def maps_of(planes: np.ndarray) -> list[Map]:
+    """Of (3, H, W) planes whose exposure is undone. The maps may reach a little beyond them."""
+    # With one pixel more than whole cells, the cells stay in place when the tile is turned.
+    padding = [(0, (1 - length) % TRUNK_STRIDES[-1]) for length in planes.shape[1:]]
+    planes = np.pad(planes, [(0, 0), *padding], "reflect")
+    return [*_filter_maps(planes), *map(Map, TRUNK_STRIDES, _trunk_maps(planes))]
+
+
+def _trunk_maps(planes: np.ndarray) -> list[np.ndarray]:
+    """Summed over quarter turns, so that a stroke teaches a texture in every direction."""
+    totals = [values[0] for values in _trunk()(planes[None]).values()]
+    for turns in range(1, TURNS):
+        turned = np.ascontiguousarray(np.rot90(planes, turns, (1, 2)))
+        for total, values in zip(totals, _trunk()(turned[None]).values(), strict=True):
+            total += np.rot90(values[0], -turns)
+    return totals
+
+
+@cache
+def _trunk() -> Network:
+    from mmmetallo.inference.onnx_file import OnnxNetwork  # the threshold starts faster without it
+
+    return OnnxNetwork(TRUNK.read_bytes())
+
+
+def _filter_maps(planes: np.ndarray) -> list[Map]:
+    red, green, blue = planes
+    sharp = _blur((red + green + blue) / 3, 0.7)
+    soft = _blur(sharp, 1.2)
+    half = _blur(cv2.pyrDown(soft), 1.1)
+    quarter = _blur(cv2.pyrDown(half), 1.1)
+    wide = _blur(quarter, 2.4)
+    tints = [_blur(red - green, 1), _blur(green - blue, 1)]
+    # Soft thresholds let a linear classifier pick out a grey that lies between two others.
+    steps = [np.tanh(2 * (sharp - level)) for level in (-1.5, -0.75, 0, 0.75, 1.5)]
+    surroundings = (soft, 1), (half, 2), (quarter, 4), (wide, 4)
+    steps += [np.tanh(3 * (sharp - _enlarge(plane, stride))) for plane, stride in surroundings]
+    groups = {
+        1: [*_shape(sharp), *_shape(soft), *steps, *tints],
+        2: [*_shape(half), *(_blur(cv2.pyrDown(tint), 1.5) for tint in tints)],
+        4: [*_shape(quarter), *_shape(wide)],
+    }
+    return [Map(stride, np.moveaxis(np.array(own), 0, 2)) for stride, own in groups.items()]
+
+
+def _shape(plane: np.ndarray) -> Iterator[np.ndarray]:
+    """Level, slope, and how far it is a blob or a ridge."""
+    dx, dy, dxx, dxy, dyy = (
+        cv2.Sobel(plane, -1, *order) for order in ((1, 0), (0, 1), (2, 0), (1, 1), (0, 2))
+    )
+    yield plane
+    yield np.sqrt(cv2.magnitude(dx, dy))
+    yield dxx + dyy
+    yield np.sqrt(cv2.magnitude(dxx - dyy, 2 * dxy))
+
+
+def _blur(plane: np.ndarray, sigma: float) -> np.ndarray:
+    return cv2.GaussianBlur(plane, (0, 0), sigma)
+
+
+def _enlarge(plane: np.ndarray, factor: int) -> np.ndarray:
+    """Smoothly, by a power of two, keeping the first cell and the last at the ends."""
+    for _ in range(factor.bit_length() - 1):
+        plane = cv2.pyrUp(plane)[:-1, :-1]
+    return plane
+
+
+def vectors_at(maps: list[Map], places: np.ndarray) -> np.ndarray:
+    """(N, FEATURES) at (N, 2) rows and columns, interpolated between the cells."""
+    parts = []
+    for stride, values in maps:
+        cells, rest = np.divmod(places, stride)
+        (top, left), (bottom, right) = cells.T, (cells + (rest > 0)).T
+        down, across = (rest / stride).astype(np.float32).T[..., None]
+        upper, lower = (
+            values[row, left] * (1 - across) + values[row, right] * across for row in (top, bottom)
+        )
+        parts.append(upper * (1 - down) + lower * down)
+    return np.hstack(parts)
+
+
+def weighted_sums(maps: list[Map], weights: np.ndarray) -> np.ndarray:
+    """A full-size plane for each row of weights. Each map is weighed at its own, small size."""
+    sums: dict[int, np.ndarray] = {}
+    ends = np.cumsum([values.shape[2] for _, values in maps])
+    for (stride, values), own in zip(maps, np.split(weights, ends[:-1], axis=1), strict=True):
+        planes = (own @ values.reshape(-1, values.shape[2]).T).reshape(-1, *values.shape[:2])
+        sums[stride] = planes + sums.get(stride, 0)
+    for coarse, fine in pairwise(sorted(sums, reverse=True)):
+        for source, target in zip(sums[coarse], sums[fine], strict=True):
+            target += _enlarge(source, coarse // fine)
+    return sums[1]

@@ -1,0 +1,141 @@
+"""The quick model beside the random forest of ilastik and Weka, both taught by simulated strokes.
+
+Prints the tables of docs/quick-model.md. It needs MMMETALLO_DATA.
+"""
+
+import argparse
+import os
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import cv2
+import numpy as np
+from scipy import ndimage
+from skimage.feature import multiscale_basic_features
+from sklearn.ensemble import RandomForestClassifier
+
+from mmmetallo.imaging import to_grey
+from mmmetallo.imaging.draw import IGNORED
+from mmmetallo.inference.quick import Features, fit
+from mmmetallo.labels import read_labelled
+from mmmetallo.tasks.masks.scores import confusion_matrix, score_masks
+
+DECLARATIONS = Path(__file__).resolve().parents[1] / "configs" / "declarations"
+IMAGES, STROKES, STEPS = 4, 4, 40
+LEAST_SHARE = 0.004  # a rarer class gets no stroke in that image
+
+Taught = list[tuple[np.ndarray, np.ndarray]]  # images and their strokes
+Predict = Callable[[np.ndarray], np.ndarray]
+
+
+def teach_quick(taught: Taught) -> Predict:
+    examples = [Features(image).examples(strokes) for image, strokes in taught]
+    classes = max(each.painted.labels.max() for each in examples)
+    model = fit(examples, [f"class {index}" for index in range(classes)])
+    return lambda image: model.predict(image).mask
+
+
+def teach_forest(taught: Taught) -> Predict:
+    """With the 50 trees of depth 10 of scikit-image's example, which is faster than ilastik's."""
+    filters = partial(multiscale_basic_features, sigma_min=1, sigma_max=16)
+    vectors = [filters(to_grey(image))[strokes != IGNORED] for image, strokes in taught]
+    labels = [strokes[strokes != IGNORED] for _, strokes in taught]
+    forest = RandomForestClassifier(50, max_depth=10, random_state=0)
+    forest.fit(np.vstack(vectors), np.concatenate(labels))
+
+    def predict(image: np.ndarray) -> np.ndarray:
+        stack = filters(to_grey(image))
+        return forest.predict(stack.reshape(-1, stack.shape[2])).reshape(stack.shape[:2])
+
+    return predict
+
+
+def paint(mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """For each class a few wandering lines, 5 px wide and 80 long, that keep off its outline."""
+    strokes = np.full_like(mask, IGNORED)
+    for index in _shown(mask):
+        depth = ndimage.distance_transform_edt(mask == index)
+        inside = depth >= min(2.5, 0.8 * depth.max())
+        lines = np.zeros_like(mask)
+        for start in rng.choice(np.argwhere(inside), STROKES):
+            for row, column in _wander(start, np.pad(inside, (0, 3)), rng):
+                cv2.circle(lines, (int(column), int(row)), 2, 1, -1)
+        strokes[(lines > 0) & (mask == index)] = index
+    return strokes
+
+
+def _shown(mask: np.ndarray) -> list[int]:
+    shares = np.bincount(mask.ravel())[:IGNORED] / mask.size
+    return np.flatnonzero(shares > LEAST_SHARE).tolist()
+
+
+def _wander(start: np.ndarray, inside: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
+    places, heading = [start], rng.uniform(0, 2 * np.pi)
+    while len(places) < STEPS:
+        headings = heading + rng.normal(0, 0.15) + np.array([0, 0.5, -0.5, 1, -1, 1.6, -1.6])
+        ahead = places[-1] + 2 * np.c_[np.sin(headings), np.cos(headings)]
+        if not (free := inside[tuple(np.floor(ahead).astype(int).T)]).any():
+            break
+        places.append(ahead[free.argmax()])
+        heading = headings[free.argmax()]
+    return places
+
+
+def draw_strokes(masks: list[np.ndarray], seed: int) -> dict[int, np.ndarray]:
+    """Strokes on a few of the masks, which between them show every class."""
+    rng, shown = np.random.default_rng(seed), [set(_shown(mask)) for mask in masks]
+    while True:
+        chosen = rng.choice(len(masks), IMAGES, replace=False).tolist()
+        if set().union(*(shown[index] for index in chosen)) == set().union(*shown):
+            return {index: paint(masks[index], rng) for index in chosen}
+
+
+def trial(teach: Callable, images: list, masks: list, strokes: dict[int, np.ndarray]) -> tuple:
+    """On the unpainted images: mIoU, the worst error of a pooled area fraction, s a megapixel."""
+    predict = teach([(images[index], own) for index, own in strokes.items()])
+    others = [index for index in range(len(images)) if index not in strokes]
+    started = time.process_time()
+    found = [predict(images[index]) for index in others]
+    seconds = (time.process_time() - started) / sum(mask.size for mask in found) * 1e6
+    classes = 1 + max(max(_shown(mask)) for mask in masks)
+    counts = sum(
+        map(partial(confusion_matrix, num_classes=classes), found, (masks[i] for i in others))
+    )
+    error = abs(counts.sum(axis=0) - counts.sum(axis=1)).max() / counts.sum()
+    return score_masks([counts], list(map(str, range(classes))))["mIoU"], error, seconds
+
+
+def update_seconds(images: list, masks: list) -> float:
+    """From a new stroke on a 1-megapixel field, with four others painted, to its new mask."""
+    strokes = draw_strokes(masks, 0)
+    examples = [Features(images[index]).examples(own) for index, own in strokes.items()]
+    image, mask = (np.tile(each[0], (3, 3))[:1000, :1000] for each in (images, masks))
+    features, own = Features(image), paint(mask, np.random.default_rng(0))
+    features.examples(own)
+    started = time.process_time()
+    fit([*examples, features.examples(own)], ["a", "b", "c"]).guess(features)
+    return time.process_time() - started
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sets", nargs="*", default=["uhcs", "superalloy", "carbides"])
+    parser.add_argument("--seeds", type=int, default=3)
+    args = parser.parse_args()
+    cv2.setNumThreads(1)
+    print("| Set | Model | mIoU | Area error | CPU s a megapixel |\n" + "|---" * 5 + "|")
+    for name in args.sets:
+        folder = Path(os.environ["MMMETALLO_DATA"], name)
+        samples = read_labelled(folder, DECLARATIONS / f"{name}.yaml").samples
+        images, masks = [s.read_image() for s in samples], [s.read_mask() for s in samples]
+        strokes = [draw_strokes(masks, seed) for seed in range(args.seeds)]
+        for model, teach in (("quick", teach_quick), ("forest", teach_forest)):
+            iou, error, seconds = np.mean([trial(teach, images, masks, s) for s in strokes], axis=0)
+            print(f"| {name} | {model} | {iou:.3f} | {error:.1%} | {seconds:.2f} |", flush=True)
+        print(f"| {name} | quick, after a stroke | | | {update_seconds(images, masks):.2f} |")
+
+
+if __name__ == "__main__":
+    main()

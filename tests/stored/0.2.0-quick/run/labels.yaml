@@ -1,0 +1,7 @@
+format_version: 1
+background: matrix
+classes:
+  matrix: 0
+  carbide: 1
+ignore:
+- 255
