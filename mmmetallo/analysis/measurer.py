@@ -92,7 +92,9 @@ class Measurer:
             picture, found = corrections.read_correction(file, field, self.method, review.method)
         except InputError as error:
             raise InputError(f"{LABELME}/{stem}.json: {reason(error, file)}") from error
-        return Observation(picture, replace(found, unfamiliar=review.unfamiliar))
+        names = review.unseen.split(", ")
+        unseen = tuple(k for k, name in enumerate(self.method["classes"]) if name in names)
+        return Observation(picture, replace(found, unfamiliar=review.unfamiliar, unseen=unseen))
 
     def _add_labelme(self, writers: Writers, stem: str, seen: Observation, review: Review) -> str:
         """LabelMe lists only pictures, and shows many instruments' files wrongly or not at all."""

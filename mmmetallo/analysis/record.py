@@ -42,9 +42,10 @@ def measure_field(
     tables = []
     totals: dict[str, dict[str, Any]] = {}
     for index, name in enumerate(classes):
-        if index in found.unseen:
+        table, own = found.measure(index, shape, valid)
+        if index in found.unseen and not len(table["weight"]):  # unless a person has drawn it
             continue
-        table, totals[name] = found.measure(index, shape, valid)
+        totals[name] = own
         if name in settings.grain_size:
             totals[name] |= found.measure_grains(index, valid, least_px)
         if name in settings.layer:
@@ -64,6 +65,7 @@ def measure_field(
         "data_bar_rows": int(picture.bar_rows),
         "polarity": found.polarity or "",
         "unfamiliar": found.unfamiliar or "",
+        "unseen": ", ".join(name for name in classes if name not in totals),
         "overlay": f"overlays/{stem}.jpg",
     }
     objects = with_micrometres(join_tables(tables), scale["pixel_size_um"] or np.nan)

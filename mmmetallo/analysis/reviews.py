@@ -38,6 +38,7 @@ class Review:
     # Of the result that the person saw:
     method: dict[str, Any] = field(default_factory=dict)
     unfamiliar: str = ""
+    unseen: str = ""  # the classes that the picture cannot show, with commas between
 
     @property
     def state(self) -> str:
@@ -167,7 +168,9 @@ class Reviews:
         """Hold on to what the person saw: the field's LabelMe file as it is now, if it has one."""
         review = self.of(receipt.name, receipt.content)
         if not review.labels:
-            review.method, review.unfamiliar = receipt.method, load_facts(path)["unfamiliar"]
+            facts = load_facts(path)
+            review.method, review.unfamiliar = receipt.method, facts["unfamiliar"]
+            review.unseen = facts.get("unseen", "")
         if receipt.labelme and (file := self.root / receipt.labelme).is_file():
             review.labels, review.is_deleted = self.keep_labels(file), False
 

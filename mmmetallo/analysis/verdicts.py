@@ -105,6 +105,8 @@ def _why_not_judged(result: Row, value: float | None, low: float | None, failed:
         return result.get("not_graphite") or result.get("not_a_layer") or "it was not measured"
     if result["unfamiliar_fields"]:
         return "its figures are provisional, as unfamiliar fields are left out"
+    if result.get("not_graphite") or result.get("not_a_layer"):
+        return "its figures are provisional, as some fields could not give them"
     if failed:
         return "its figures are provisional, as some of its files failed"
     return "too few fields for an interval" if low is None else ""

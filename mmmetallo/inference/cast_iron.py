@@ -76,7 +76,7 @@ class CastIronModel:
         self, image: np.ndarray, particles: Particles = "auto", valid: np.ndarray | None = None
     ) -> Masks:
         grey = _evenly_lit(to_grey(image), valid)
-        area = grey.size if valid is None else np.count_nonzero(valid)
+        area = grey.size if valid is None else int(np.count_nonzero(valid))
         black = _darkest(grey, area)
         if black > 0.7 * FERRITE_GREY:
             return Masks(np.zeros_like(grey), unfamiliar=NO_CONTRAST)
@@ -126,11 +126,11 @@ def _is_etched(section: Section, area: int) -> bool:
     """Whether it has grain boundaries, or grey patches, away from the graphite."""
     width = section.line_width
     near = cv2.dilate(_opened(section.darker_than(PALEST_NODULE), width), _disc(2 * width))
-    grey = section.darker_than(0.8) & ~near
+    grey = section.darker_than(0.8) & (near == 0)
     patches = _opened(grey & section.darker_than(PALEST_PEARLITE), 2 * width)
     sizes = cv2.connectedComponentsWithStats(grey & ~_opened(grey, width))[2][1:]
     lines = sizes[np.hypot(sizes[:, 2], sizes[:, 3]) > 2 * section.radius, cv2.CC_STAT_AREA].sum()
-    return lines > ETCHED_LINES * area or np.count_nonzero(patches) > ETCHED_PATCHES * area
+    return bool(lines > ETCHED_LINES * area or patches.sum() > ETCHED_PATCHES * area)
 
 
 def _polished_graphite(section: Section) -> np.ndarray:
@@ -167,7 +167,7 @@ def _pearlite(section: Section, graphite: np.ndarray) -> np.ndarray:
     """Grey patches wider than a grain boundary, or than the shadow around a nodule."""
     width = section.line_width
     grey = section.darker_than(PALEST_PEARLITE, blur=width / 2)
-    patches = _opened(grey & ~cv2.dilate(graphite, _disc(width)), width + 1)
+    patches = _opened(grey & (cv2.dilate(graphite, _disc(width)) == 0), width + 1)
     pearlite = np.zeros_like(graphite)
     for window, inside in _regions(patches, width, section.radius**2 / 3):
         if section.shade_of(section.grey[window][inside > 0]) < 0.6:  # else a stain

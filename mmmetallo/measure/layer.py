@@ -74,19 +74,26 @@ def measure_layer(
     everywhere = _chords(points, angle)
     chords = _whole(everywhere, angle, mask.shape, valid)
     thickness = chords.thickness
+    if 2 * np.count_nonzero(pieces) < np.count_nonzero(mask):
+        return Layer(objection="most of it is scattered particles")
     if len(thickness) < max(3, len(everywhere.along) / 4):
         return Layer(objection="the edge of the picture hides one of its faces")
     if np.count_nonzero(solid) < LEAST_FILLED * everywhere.thickness.sum() or _is_bent(chords):
         return Layer(objection="it is too curved or too scattered to have one direction")
 
     seen = np.union1d(chords.along, _gaps(everywhere, chords, angle, mask.shape, valid))
-    if len(thickness) < 0.1 * len(seen):
+    if len(thickness) < min(len(seen) / 2, max(len(seen) / 10, 2 * thickness.mean())):
         return Layer(objection="it is too short to have a direction")
     profile = np.zeros(len(seen))
     profile[np.searchsorted(seen, chords.along)] = thickness
     steps = np.array_split(profile, min(PROFILE_POINTS, len(profile)))
+    # A chord beside a gap may only graze the broken end.
+    is_clear = np.isin(chords.along - 2, chords.along) & np.isin(chords.along + 2, chords.along)
     return Layer(
-        *(float(figure(thickness)) for figure in (np.mean, np.min, np.max, np.std)),
+        mean=float(thickness.mean()),
+        least=float(thickness[is_clear].min(initial=thickness.mean())),
+        greatest=float(thickness.max()),
+        deviation=float(thickness.std()),
         missing=1 - len(thickness) / len(seen),
         length=len(seen),
         profile=[round(float(step.mean()), 2) for step in steps],
@@ -190,6 +197,9 @@ def _whole(chords: _Chords, angle: float, shape: tuple, valid: np.ndarray | None
         in_frame = _is_seen([chords.along, beyond], angle, shape, None)
         seen = _is_seen([chords.along, beyond], angle, shape, valid)
         whole &= seen if 2 * seen.sum() > in_frame.sum() else in_frame
+    for face in (chords.first, chords.last):  # or a crack along the layer would pass for its face
+        usual = np.full(len(face), np.median(face))
+        whole &= _is_seen([chords.along, usual], angle, shape, None)
     # At a slant, a chord that runs just inside the frame leaves it between two pixels.
     for side in (-1, 1) if min(abs(math.sin(angle)), abs(math.cos(angle))) > 1e-6 else ():
         for face in (chords.first, chords.last):

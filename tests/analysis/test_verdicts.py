@@ -34,6 +34,7 @@ def test_the_whole_interval_must_lie_on_one_side(ends, by_interval, by_value):
     [
         ({"unfamiliar_fields": 1}, 0, "provisional"),
         ({"unfamiliar_fields": 6}, 0, "unfamiliar to the model"),
+        ({"not_a_layer": "it is too curved"}, 0, "provisional"),
         ({}, 1, "files failed"),
         ({"area_fraction_ci95": None}, 0, "too few fields"),
         ({"area_fraction": None}, 0, "not measured"),

@@ -4,6 +4,7 @@ import pytest
 from pytest import approx
 
 from mmmetallo import analyze
+from mmmetallo.analysis.deciding import decide
 from mmmetallo.imaging import write_image
 from mmmetallo.inference import load_model
 
@@ -48,6 +49,14 @@ def test_pearlite_is_a_share_of_the_etched_fields_matrix(tmp_path):
     assert (graphite["nodularity"], graphite["nodules_per_mm2"]) == approx((1, 150), rel=0.05)
     assert pearlite["pearlite_share"] == approx((truth == 2).sum() / (truth != 1).sum(), abs=0.03)
     assert summary["warnings"] == ["No pearlite is given for polished, which looks unetched."]
+
+
+def test_accepting_a_polished_field_does_not_give_it_a_pearlite_share(tmp_path):
+    write_image(tmp_path / "a.png", generated_iron(etched=False)[0])
+    analyze(tmp_path, tmp_path / "out", model="cast-iron")
+    decide(tmp_path / "out", ["a.png"], accept=True)
+    results = analyze(tmp_path, tmp_path / "out", model="cast-iron")
+    assert (results.summary["accepted"], results.fields["class"]) == (["a.png"], ["graphite"])
 
 
 def test_a_blank_is_no_iron():

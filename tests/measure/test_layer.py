@@ -42,6 +42,11 @@ def test_a_ring_has_no_one_direction():
     assert "curved" in measure_layer(abs(np.hypot(X, Y) - 150) < 15).objection
 
 
+def test_particles_are_no_layer():
+    assert "scattered" in measure_layer(np.hypot(X % 50 - 25, Y % 50 - 25) < 10).objection
+    assert "too short" in measure_layer(np.hypot(X, Y) < 60).objection
+
+
 def test_fields_pool_in_micrometres():
     fields = [(measure_layer(abs(Y) < half), size) for half, size in ((10, 1), (10, 2), (0, 1))]
     figures = summarise_layers(fields, "um")

@@ -100,5 +100,6 @@ def test_the_printed_page_is_whole(browser, find, tmp_path, inches):
     expected = ["Operator Kim", "<b>H-17", "PASS", "UNDECIDED", "too few fields", "not measured"]
     assert [each for each in expected if each not in pages[0]] == []
     assert re.search(r"Fields +2 +62\n", text)  # the second long name's column is on the page
+    assert re.search(r"at most 20 % 10\.0 \(10\.0 to 10\.0\) % pass", pages[0])
     assert "Approved by" in pages[-1]
     assert "--" not in text

@@ -1,5 +1,6 @@
 import json
 import re
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -100,3 +101,15 @@ def test_a_long_run_shows_some_pictures_and_lists_every_field(tmp_path, segmento
     page = page_of(tmp_path / "out")
     assert re.findall(r'<img alt="(\d+)', page) == ["10", "14", "18", "22"]
     assert all(f">{width}.png</a>" in page for width in range(10, 23))
+
+
+def test_a_trained_model_is_described_and_specimens_are_compared(tmp_path):
+    write_fields(tmp_path / "in/a", [18, 19, 20])
+    write_fields(tmp_path / "in/b", [60, 61, 62])
+    run = Path(__file__).parents[2] / "stored/0.1.0/run"
+    mmmetallo.analyze(tmp_path / "in", tmp_path / "trained", model=run)
+    assert re.search(r"from 6 labelled images.*\(mIoU\) 0.82", page_of(tmp_path / "trained"), re.S)
+    mmmetallo.analyze(tmp_path / "in", tmp_path / "out", model="threshold", particles="bright")
+    page = page_of(tmp_path / "out")
+    assert "21.0 ± 1.1 percentage points higher in b than in a: more than their scatter" in page
+    assert "SHA-256" not in page
