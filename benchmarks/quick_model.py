@@ -20,6 +20,7 @@ from mmmetallo.imaging import to_grey
 from mmmetallo.imaging.draw import IGNORED
 from mmmetallo.inference.quick import Features, fit
 from mmmetallo.labels import read_labelled
+from mmmetallo.sampling import evenly
 from mmmetallo.tasks.masks.scores import confusion_matrix, score_masks
 
 DECLARATIONS = Path(__file__).resolve().parents[1] / "configs" / "declarations"
@@ -119,6 +120,20 @@ def update_seconds(images: list, masks: list) -> float:
     return time.process_time() - started
 
 
+def fractions(images: list, masks: list) -> list[float]:
+    """Of class 1: as labelled, with ten times the strokes on it, and with that on the others."""
+    strokes, rng = draw_strokes(masks, 0), np.random.default_rng(1)
+    more = {i: np.min([paint(masks[i], rng) for _ in range(9)], axis=0) for i in strokes}
+    others = evenly([index for index in range(len(images)) if index not in strokes], 4)
+    results = [[masks[index] for index in others]]
+    for compare in (np.equal, np.not_equal):
+        added = {i: np.where(compare(more[i], 1), more[i], np.uint8(IGNORED)) for i in strokes}
+        predict = teach_quick([(images[i], np.minimum(strokes[i], added[i])) for i in strokes])
+        results.append([predict(images[index]) for index in others])
+    scored = np.array(results[0]) != IGNORED
+    return [np.mean(np.array(found)[scored] == 1) for found in results]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="*", default=["uhcs", "superalloy", "carbides"])
@@ -135,6 +150,8 @@ def main() -> None:
             iou, error, seconds = np.mean([trial(teach, images, masks, s) for s in strokes], axis=0)
             print(f"| {name} | {model} | {iou:.3f} | {error:.1%} | {seconds:.2f} |", flush=True)
         print(f"| {name} | quick, after a stroke | | | {update_seconds(images, masks):.2f} |")
+        shares = ", ".join(f"{share:.1%}" for share in fractions(images, masks))
+        print(f"| {name} | class 1: true, painted most, painted least | | {shares} | |")
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ _SUSPICIOUS = 2.5  # unlabelled look-alikes for each labelled pixel
 
 
 def is_sparse(mask: np.ndarray) -> bool:
-    return np.count_nonzero(mask == IGNORED) > SPARSE_SHARE * mask.size
+    return bool(np.count_nonzero(mask == IGNORED) > SPARSE_SHARE * mask.size)
 
 
 def coverage_problems(labelled: LabelledSet) -> list[Problem]:

@@ -3,6 +3,7 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 from mmengine.config import Config
 from mmengine.registry import DATASETS
@@ -10,7 +11,10 @@ from mmengine.registry import DATASETS
 from mmmetallo import analyze
 from mmmetallo.cli import main
 from mmmetallo.deploy import export
+from mmmetallo.evaluation import evaluate
+from mmmetallo.imaging import write_image
 from mmmetallo.inference import load_model
+from mmmetallo.labels import read_labelled, split_samples
 from mmmetallo.training import launch
 
 
@@ -125,3 +129,18 @@ def test_images_of_a_rare_class_are_repeated(generated, tmp_path):
     assert train(tmp_path / "data", tmp_path / "run", 1) == 0
     dataset = DATASETS.build(Config.fromfile(tmp_path / "run/config.py").train_dataloader.dataset)
     assert dataset.repeat_indices.count(0) == 2
+
+
+def test_maunet_learns_from_strokes(generated, tmp_path):
+    data = tmp_path / "data"
+    for sample in split_samples(read_labelled(generated / "spmid"))["train"]:
+        strokes = sample.read_mask()
+        strokes[np.arange(len(strokes)) % 24 >= 4] = 255
+        write_image(data / "images" / sample.field.path.name, sample.read_image())
+        write_image(data / "masks" / sample.field.path.name, strokes)
+    (data / "labels.yaml").write_text("classes: {carbide: 1}\nignore: 255")
+    assert train(data, tmp_path / "run", 50) == 0
+    scores = read(tmp_path / "run/scores.json")
+    assert any("Most pixels have no label" in note for note in scores["notes"])
+    assert "lab_units" not in scores["classes"]["carbide"]
+    assert evaluate(tmp_path / "run", generated / "spmid")["classes"]["carbide"]["IoU"] > 0.3

@@ -38,9 +38,8 @@ class QuickModel:
     exposure: Exposure  # the usual one of the images that it was taught on
     name: str = "quick"
 
-    @property
-    def sha256(self) -> str:
-        return hashlib.sha256(self._to_json().encode()).hexdigest()
+    def __post_init__(self) -> None:
+        self.sha256 = hashlib.sha256(self._to_json().encode()).hexdigest()
 
     def predict(
         self, image: np.ndarray, particles: Particles = "auto", valid: np.ndarray | None = None
