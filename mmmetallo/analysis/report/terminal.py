@@ -76,8 +76,10 @@ def _options_to_try(summary: dict[str, Any]) -> Iterator[str]:
 def _headline(result: Row, share: str) -> str:
     if is_withheld(result):
         return f"no reliable figures, as {why_withheld(result)}"
-    figures = [figure(result, key) for key in headline_keys(result, share)]
-    text = "; ".join(f"{one.label} {one}" for one in figures if one.value != UNKNOWN)
-    if has_too_few_fields(result, headline_keys(result, share)[0]):
-        text += " (too few fields)"
+    parts = [
+        f"{one.label} {one}" + (" (too few fields)" if has_too_few_fields(result, key) else "")
+        for key in headline_keys(result, share)
+        if (one := figure(result, key)).value != UNKNOWN
+    ]
+    text = "; ".join(parts)
     return text.translate(_IN_ASCII) + (" (provisional)" if result["unfamiliar_fields"] else "")
