@@ -125,6 +125,7 @@ class MaskSource:
     def _beside_masks(self, name: str) -> Path | None:
         folders = [self._folder]
         folders += [self._folder.parent] if self._folder.name in _MASK_FOLDERS else []
+        folders += [folders[-1].parent] if folders[-1].name in ("train", "val", "test") else []
         return next((folder / name for folder in folders if (folder / name).is_file()), None)
 
     def _micrograph(self, field: Field) -> Path | None:

@@ -76,3 +76,8 @@ def test_the_masks_of_an_analysis_measure_the_same(tmp_path, measure, micrograph
     (analysed,), (measured,) = read_csv(first / "fields.csv"), measure(masks=first / "masks")
     for key in ("area_fraction", "count", "d50_px", "circularity"):
         assert measured[key] == analysed[key]
+
+
+def test_a_split_takes_the_class_names_of_its_set(tmp_path, generated, read_csv):
+    assert main(["measure", str(generated / "spmid/val"), "--out", str(tmp_path / "out")]) == 0
+    assert [row["class"] for row in read_csv(tmp_path / "out/specimens.csv")] == ["carbide"]
