@@ -146,6 +146,8 @@ def headline_keys(row: Row, share: str) -> list[str]:
 
 
 def has_too_few_fields(result: Row, key: str) -> bool:
+    if f"{key}_low" in result:  # G has no interval where that of the grains' number reaches 0
+        return result[key] is not None and result[f"{key}_low"] is None and result["fields"] > 1
     is_wide = (result.get(f"{key}_ci95") or 0) > TOO_WIDE * abs(result.get(key) or 0)
     return is_wide and key != "layer_missing"
 
