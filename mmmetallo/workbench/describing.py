@@ -7,7 +7,7 @@ from typing import Any
 from mmmetallo.analysis.layout import TABLES
 from mmmetallo.analysis.measurer import scale_facts
 from mmmetallo.analysis.record import measure_field
-from mmmetallo.analysis.report.figures import QUANTITIES, UNKNOWN, figure, headline_keys
+from mmmetallo.analysis.report.figures import QUANTITIES, figure, headline_keys
 from mmmetallo.analysis.reviews import Reviews
 from mmmetallo.analysis.settings import Settings
 from mmmetallo.analysis.summary import Findings
@@ -111,12 +111,12 @@ def figures(bench: Bench, view: View) -> Json:
     findings = Findings(view.method, settings, {}, specimens)
     findings.add(record, view.review)
     share = TASKS[view.method["task"]].share
-    rows = {
-        row["class"]: [figure(row, key) for key in headline_keys(row, share)]
-        for row in findings.field_rows
-    }
-    known = {name: [one for one in row if one.value != UNKNOWN] for name, row in rows.items()}
-    return {"classes": [{"name": n, "figures": [f._asdict() for f in known[n]]} for n in known]}
+
+    def headline(row: Json) -> list[Json]:
+        return [figure(row, key)._asdict() for key in headline_keys(row, share)]
+
+    rows = findings.field_rows
+    return {"classes": [{"name": row["class"], "figures": headline(row)} for row in rows]}
 
 
 def _model(bench: Bench, options: Json) -> Json | None:

@@ -31,7 +31,7 @@ from mmmetallo.workbench.tiles import Overlay
 Box = tuple[int, int, int, int]  # x1, y1, x2, y2
 
 # Of a field with more pixels, only a square is analysed until the whole is asked for.
-MOST_PIXELS, MOST_PAINTED_PIXELS, PREVIEW_SIDE = 25e6, 6.5e6, 1152
+MOST_PIXELS, MOST_PAINTED_PIXELS, PREVIEW_SIDE = 25e6, 6.5e6, 1024
 _PREVIEW_STEP = 128
 
 
@@ -82,7 +82,9 @@ class Views:
             with self._working:
                 learnt = self.learner.update(Settings.of(options))
             self._choices.unpin()
-        return self._sources.get((json.dumps(own), learnt), lambda: ModelSource.of(own))
+        file = Path(options["model"])
+        written = file.exists() and file.stat().st_mtime_ns  # a run may be trained again
+        return self._sources.get((json.dumps(own), learnt, written), lambda: ModelSource.of(own))
 
     def picture(self, name: str) -> Picture:
         return self._album.picture(name, Settings.of(self._choices.read()))

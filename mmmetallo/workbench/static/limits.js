@@ -20,7 +20,7 @@ function setLimit(name, key, bounds) {
 function row(name, key, { min, max }) {
   const bounds = [min !== undefined && `at least ${min}`, max !== undefined && `at most ${max}`].filter(Boolean);
   return element("p", { className: "row" },
-    element("span", {}, `${name}, ${figureName(key)}: ${bounds.join(", ")}`),
+    element("span", {}, `${name}, ${store.constants.figures[key]?.[0] ?? key}: ${bounds.join(", ")}`),
     button({ className: "link", onclick: () => setLimit(name, key) }, "Remove"));
 }
 

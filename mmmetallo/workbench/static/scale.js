@@ -24,8 +24,8 @@ export function askScale(pixels) {
 
 watch(() => store.picture, ({ picture }) => {
   const scale = picture?.scale;
-  const known = scale && `A pixel is ${lengthInWords(scale.um_per_px)}, from ${scale.origin}.`;
-  byId("scale").textContent = picture ? known || picture.problem || "No scale, so lengths are in pixels." : "";
+  const known = scale && `A pixel is ${lengthInWords(scale.um_per_px)}, from ${scale.origin.replace("the user", "you")}.`;
+  byId("scale").textContent = picture ? known || picture.problem || "No scale: lengths are in pixels." : "";
 });
 
 byId("type-scale").onclick = () => askScale();

@@ -24,10 +24,10 @@ export const change = (path, body) => send(path, body).then(() => true, (error) 
 
 export const choose = (changes) => change("method", { changes });
 
-/** A change to the result that is in view, as it is once the changes before this one have shown. */
+/** A change to the result that is in view, or to what the corrections just before this one make of it. */
 export function changeResult(path, body = {}) {
   const { name, result } = store;
-  const isQueued = store.saving > 0 || Boolean(fetching && store.pending.length > 1);
+  const isQueued = path === "correct" && store.pending.length > 1;
   return change(path, async () => {
     if (!isQueued) return { ...body, name, version: result.version };
     return { ...body, name, version: (await get("result", { name })).version };
@@ -61,7 +61,8 @@ async function fetchField(name) {
   try {
     show({ working: "Reading the image" });
     show({ picture: await get("field", { name }) });
-    if (isOutdated || !store.options.model) return show(isOutdated ? {} : { result, figures: null, problem: "" });
+    if (isOutdated) return;
+    if (!store.options.model) return show({ result, figures: null, problem: "" });
     show({ working: "Analysing" });
     result = await get("result", { name, ...(store.wantsWhole ? {} : middle()) });
     show({ result, problem: "" });
