@@ -94,6 +94,7 @@ def result(bench: Bench, view: View) -> Json:
     return {
         "version": view.version,
         "box": view.box or (0, 0, width, height),
+        "finest": view.overlay.finest,
         "is_preview": bool(view.box),
         "bar_rows": int(bench.views.picture(view.name).bar_rows if view.box else picture.bar_rows),
         "unfamiliar": found.unfamiliar or "",

@@ -15,7 +15,7 @@ from mmmetallo.workbench.history import Step
 from mmmetallo.workbench.tiles import mask_tile
 
 routes = Blueprint("workbench", __name__, static_folder="static")
-_TILE = "<int:level>/<int:column>/<int:row>"
+_TILE = "<int(signed=True):level>/<int:column>/<int:row>"
 # A results folder may come from anyone, so its report gets no way to this server or any other.
 _REPORT_POLICY = (
     "sandbox allow-scripts allow-modals allow-forms; default-src 'none'; img-src data:;"

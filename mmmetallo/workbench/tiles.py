@@ -1,4 +1,4 @@
-"""Pictures cut into squares for the page. Each level is half the size of the one before."""
+"""Pictures cut into squares for the page. Level 0 is full size, and each further one half."""
 
 import math
 
@@ -12,11 +12,14 @@ from mmmetallo.workbench.recent import Recent
 
 TILE = 512  # as in static/layer.js
 _LEVELS = 12
+_MOST_ENLARGED_PIXELS = 5e6
 _THUMBNAIL = 112
 _TO_OPENCV = {3: cv2.COLOR_RGB2BGR, 4: cv2.COLOR_RGBA2BGRA}
 
 
 class Pyramid:
+    finest = 0
+
     def __init__(self, image: np.ndarray) -> None:
         self.image = image
         self._levels: Recent[np.ndarray] = Recent(_LEVELS)
@@ -25,12 +28,14 @@ class Pyramid:
         return self._levels.get(level, lambda: self._make(level))
 
     def tile(self, level: int, column: int, row: int) -> bytes:
-        return png(cut(self.level(_checked(level)), column, row))
+        return png(cut(self.level(_checked(level, self.finest)), column, row))
 
     def _make(self, level: int) -> np.ndarray:
         if not level:
             return self.image
         size = [math.ceil(side / 2**level) for side in self.image.shape[1::-1]]
+        if level < 0:
+            return cv2.resize(self.image, size, interpolation=cv2.INTER_NEAREST_EXACT)
         return cv2.resize(self.level(level - 1), size, interpolation=cv2.INTER_AREA)
 
 
@@ -40,11 +45,16 @@ class Overlay(Pyramid):
     def __init__(self, seen: Observation) -> None:
         super().__init__(seen.picture.image)
         self._seen, self._plain = seen, Pyramid(self.image)
+        pixels = math.prod(self.image.shape[:2])
+        self.finest = next((n for n in (-2, -1) if pixels / 4**n <= _MOST_ENLARGED_PIXELS), 0)
 
     def _make(self, level: int) -> np.ndarray:
         valid = self._seen.picture.valid
         drawn = self._seen.found.draw(self._plain.level(level), 0.5**level)
-        return hatch(drawn, None if valid is None else valid[:: 2**level, :: 2**level])
+        if valid is None:
+            return drawn
+        size, nearest = drawn.shape[1::-1], cv2.INTER_NEAREST_EXACT
+        return hatch(drawn, cv2.resize(valid.view(np.uint8), size, interpolation=nearest) > 0)
 
 
 def mask_tile(mask: np.ndarray, colours: np.ndarray, level: int, column: int, row: int) -> bytes:
@@ -72,7 +82,7 @@ def png(image: np.ndarray, compress: bool = False) -> bytes:
     return cv2.imencode(".png", stored, options)[1].tobytes()
 
 
-def _checked(level: int) -> int:
-    if level >= _LEVELS:
+def _checked(level: int, finest: int = 0) -> int:
+    if not finest <= level < _LEVELS:
         raise InputError("There is no such level.")
     return level

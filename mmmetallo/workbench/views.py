@@ -156,8 +156,10 @@ class Views:
             valid = None if picture.valid is None else picture.valid[window]
             picture = Picture(np.ascontiguousarray(picture.image[window]), 0, valid)
         if isinstance(source.model, QuickModel):
-            mask, doubt = source.model.guess(self.learner.features(name, settings), box)
-            return Found(Observation(picture, Masks(np.ascontiguousarray(mask))), doubt)
+            features = self.learner.features(name, settings)  # kept from stroke to stroke
+            mask, doubt = source.model.guess(features, box)
+            masks = Masks(mask, unfamiliar=source.model.unfamiliar(features))
+            return Found(Observation(picture, masks), doubt)
         found = source.model.predict(picture.image, source.particles, picture.valid)
         return Found(Observation(picture, found))
 

@@ -10,6 +10,7 @@ import pytest
 from mmmetallo import analyze
 from mmmetallo.imaging import read_image, write_image
 from mmmetallo.labels import read_labelled
+from mmmetallo.tasks import Instances, ModelCard
 from mmmetallo.workbench import views
 
 AROUND_A_DISC = [[130, 30], [190, 30], [190, 90], [130, 90]]
@@ -47,6 +48,29 @@ def test_a_correction_is_the_labelme_file_before_and_after_a_run(client, folder,
         assert analyze(folder, out, model="threshold").fields["count"][0] == count
     assert client.post("redo")["fields"][0]["state"] == "corrected"
     assert not (out / "edited").exists()
+
+
+class Stripes:
+    """A model that finds four grains, side by side."""
+
+    name, sha256, card = "stripes", "0", ModelCard(Instances.task, ("grain",))
+
+    def predict(self, image, particles, valid):
+        return Instances(
+            np.tile(np.arange(256, dtype=np.int32) // 64 + 1, (200, 1)), np.zeros(4, int)
+        )
+
+
+def test_split_and_joined_grains_are_measured_as_the_page_showed(client, folder, out, monkeypatch):
+    monkeypatch.setattr("mmmetallo.analysis.sources.load_model", lambda name: Stripes())
+    client.post("method", changes={"model": "stripes"})
+    client.correct("a.png", "split", [[-5, 30], [70, 120]])
+    client.correct("a.png", "join", [[150, 100], [220, 100]])
+    shown = client.bench.views.show("a.png").seen.found.ids
+    particles = analyze(folder, out, model="stripes").particles
+    areas = sorted(particles["area_px"][particles["image"] == "a.png"])
+    assert areas == sorted(np.bincount(shown.ravel())[1:])
+    assert (sum(areas[:2]), *areas[2:]) == (12800, 12800, 25600)
 
 
 def test_an_edit_in_labelme_is_taken_in_although_no_run_wrote_the_file(client, out):
@@ -118,6 +142,16 @@ def test_strokes_are_a_labelled_set_whatever_happens_to_the_classes(client, out)
     assert client.figure("b.png", "Area fraction") > 85
     client.post("undo")
     assert client.figure("b.png", "Area fraction") < 15
+
+
+def test_a_field_unlike_the_painted_ones_is_doubted_as_in_the_report(client, folder, out):
+    write_image(folder / "c.png", np.random.default_rng(0).integers(180, 190, (200, 256), np.uint8))
+    client.post("open")
+    paint(client)
+    doubts = [client.get("result", name=name)["unfamiliar"] for name in ("a.png", "c.png")]
+    assert [bool(doubt) for doubt in doubts] == [False, True]
+    fields = analyze(folder, out, model=out / "painted").fields
+    assert fields["unfamiliar"][[0, 2]].tolist() == doubts
 
 
 def test_strokes_follow_their_image_and_the_model_goes_with_them(client, folder, out):

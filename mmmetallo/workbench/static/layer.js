@@ -8,8 +8,8 @@ const KEPT_TILES = 160;
 
 export class Layer {
   /** `box` is where it lies on the field. It shows `before` until its own tiles are there. */
-  constructor(path, query, box, before, onload) {
-    Object.assign(this, { path, query, box, onload, tiles: new Map() });
+  constructor(path, query, { box, finest }, before, onload) {
+    Object.assign(this, { path, query, box, finest, onload, tiles: new Map() });
     this.before = before?.before ?? before;
     this.coarsest = Math.max(0, Math.ceil(Math.log2(Math.max(box[2] - box[0], box[3] - box[1]) / TILE)));
   }
@@ -19,15 +19,15 @@ export class Layer {
   }
 
   draw(context, mayFetch = true) {
-    const finest = Math.floor(Math.log2(1 / (camera.zoom * devicePixelRatio)));
-    const level = Math.min(Math.max(finest, 0), this.coarsest);
+    const sharp = Math.floor(Math.log2(1.25 / (camera.zoom * devicePixelRatio)));
+    const level = Math.min(Math.max(sharp, this.finest), this.coarsest);
     const wanted = this.inView(level, context.canvas);
     if (mayFetch) this.fetch(wanted);
     this.isComplete = wanted.every(({ key }) => this.tiles.get(key)?.complete);
     if (this.isComplete) this.before = null;
     if (this.before) return this.before.draw(context, false);
     const levels = this.isComplete ? [level] : [this.coarsest, level + 2, level + 1, level - 1, level];
-    for (const each of levels.filter((each) => each >= 0)) {
+    for (const each of levels.filter((each) => each >= this.finest)) {
       for (const place of this.inView(each, context.canvas)) this.drawTile(context, place);
     }
   }

@@ -1,7 +1,7 @@
 // The field in view: its figures, and whether it counts.
 
 import { ask, byId, element, refill, swatch, tag } from "./dom.js";
-import { currentField, store, watch } from "./store.js";
+import { currentField, isPainting, store, watch } from "./store.js";
 import { change, changeResult, send } from "./sync.js";
 
 function card({ name, figures }) {
@@ -13,14 +13,16 @@ function card({ name, figures }) {
 function warning({ state, reason, is_vouched_for: isVouchedFor }) {
   if (store.problem) return store.problem;
   if (state === "excluded") return `Left out of the means: ${reason}`;
+  if (state !== "found" && store.tool === "paint") return `This field is ${state}, so strokes no longer change its result.`;
   const doubt = !isVouchedFor && store.result?.unfamiliar;
-  return doubt ? `${doubt} The field is left out of the means, unless you accept or correct it.` : "";
+  const remedy = isPainting() ? "paint on it, or accept it" : "accept or correct it";
+  return doubt ? `${doubt} The field is left out of the means, unless you ${remedy}.` : "";
 }
 
 watch(() => [store.figures, store.model], () => refill(byId("figures"), store.figures?.classes.map(card) ?? []));
 watch(() => Boolean(store.working), () => byId("figures").classList.toggle("stale", Boolean(store.working)));
 
-watch(() => [currentField(), store.result, store.problem], () => {
+watch(() => [currentField(), store.result, store.problem, store.tool], () => {
   const field = currentField();
   if (!field) return;
   const isExcluded = field.state === "excluded";

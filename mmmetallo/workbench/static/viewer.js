@@ -36,7 +36,9 @@ function draw() {
   context.globalAlpha = store.opacity;
   layers.overlay?.draw(context);
   context.globalAlpha = 1;
+  Object.assign(context, { shadowColor: "#fff", shadowBlur: 5 }); // sets strokes off from the result
   if (store.tool === "paint") layers.strokes?.draw(context);
+  context.shadowBlur = 0;
   drawMarks(context);
   dropShownGestures();
 }
@@ -65,7 +67,7 @@ function dropShownGestures() {
 
 const corners = ([left, top, right, bottom]) => [[left, top], [right, top], [right, bottom], [left, bottom]];
 
-function follow(path, queryOf, boxOf) {
+function follow(path, queryOf, extentOf) {
   const select = () => store.picture && [store.name, queryOf()];
   watch(select, () => {
     const query = store.picture && queryOf();
@@ -75,7 +77,7 @@ function follow(path, queryOf, boxOf) {
       isRetried ||= !hasCome;
       redraw();
     };
-    layers[path] = query ? new Layer(path, query, boxOf(), layers[path], onload) : null;
+    layers[path] = query ? new Layer(path, query, extentOf(), layers[path], onload) : null;
   });
 }
 
@@ -85,9 +87,9 @@ function retry(path, query) {
   redraw();
 }
 
-const whole = () => [0, 0, store.picture.width, store.picture.height];
+const whole = () => ({ box: [0, 0, store.picture.width, store.picture.height], finest: 0 });
 follow("image", () => ({ name: store.name, content: currentField()?.content }), whole);
-follow("overlay", () => store.result && { version: store.result.version }, () => store.result.box);
+follow("overlay", () => store.result && { version: store.result.version }, () => store.result);
 follow("strokes", () => {
   const version = isPainting() && currentField()?.strokes;
   return version && { name: store.name, version, classes: store.palette.map(({ name }) => name) };
