@@ -25,5 +25,5 @@ def leave_out(seen: Observation, areas: Sequence[Area]) -> Observation:
 
 def area_shapes(areas: Sequence[Area]) -> list[dict]:
     """As LabelMe stores them, so that training leaves them out too."""
-    shape = {"label": IGNORE, "group_id": None, "shape_type": "polygon", "flags": {}}
+    shape: dict = {"label": IGNORE, "group_id": None, "shape_type": "polygon", "flags": {}}
     return [shape | {"points": area} for area in areas]

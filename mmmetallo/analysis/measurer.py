@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -87,14 +87,11 @@ class Measurer:
         return self.source.observe(field, self.settings.whole_image)
 
     def _read_labels(self, field: Field, stem: str, review: Review) -> Observation:
-        file = self.folder.reviews.labels_of(review)
         try:
-            picture, found = corrections.read_correction(file, field, self.method, review.method)
+            return self.folder.reviews.observe(review, field, self.method)
         except InputError as error:
-            raise InputError(f"{LABELME}/{stem}.json: {reason(error, file)}") from error
-        names = review.unseen.split(", ")
-        unseen = tuple(k for k, name in enumerate(self.method["classes"]) if name in names)
-        return Observation(picture, replace(found, unfamiliar=review.unfamiliar, unseen=unseen))
+            cause = reason(error, self.folder.reviews.labels_of(review))
+            raise InputError(f"{LABELME}/{stem}.json: {cause}") from error
 
     def _add_labelme(self, writers: Writers, stem: str, seen: Observation, review: Review) -> str:
         """LabelMe lists only pictures, and shows many instruments' files wrongly or not at all."""

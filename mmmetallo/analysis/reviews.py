@@ -8,17 +8,19 @@ import json
 import shutil
 from collections import defaultdict
 from collections.abc import Container, Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal
 
 from mmmetallo.analysis.areas import Area
-from mmmetallo.analysis.corrections import shapes_digest
+from mmmetallo.analysis.corrections import read_correction, shapes_digest
 from mmmetallo.analysis.layout import LABELME, STATE, keep_edited
 from mmmetallo.analysis.record import load_facts
+from mmmetallo.analysis.sources import Observation
 from mmmetallo.analysis.store import FieldStore, Receipt, is_inside
 from mmmetallo.errors import InputError
 from mmmetallo.files import atomic_path, file_digest, write_text
+from mmmetallo.imaging import Field
 
 FORMAT_VERSION = 1
 
@@ -85,6 +87,13 @@ class Reviews:
 
     def labels_of(self, review: Review) -> Path:
         return self._labels / f"{Path(review.labels).name}.json"
+
+    def observe(self, review: Review, field: Field, method: dict[str, Any]) -> Observation:
+        """A review's labels as a result of this method, with what the model had said of them."""
+        picture, found = read_correction(self.labels_of(review), field, method, review.method)
+        names = review.unseen.split(", ")
+        unseen = tuple(k for k, name in enumerate(method["classes"]) if name in names)
+        return Observation(picture, replace(found, unfamiliar=review.unfamiliar, unseen=unseen))
 
     def gather(self, store: FieldStore) -> None:
         """Take in what has been edited or deleted in the folder `labelme` since the last run."""

@@ -91,7 +91,16 @@ class Bench:
         palette = Part(self.strokes.palette, self.strokes.set_palette)
         with self._step("the change of classes", None, palette, self._options):
             before, options = palette.read(), self.choices.read()
-            palette.write(after := change(before))
+            after = change(before)
+            # Outlines of one class pass for those of any model's one class, here the other phase.
+            if after.matrix_value != before.matrix_value and (
+                held := self.reviewer.labelled_fields()
+            ):
+                raise InputError(
+                    f"{held[0]} is accepted or corrected with the present matrix."
+                    " Give it back to the model first."
+                )
+            palette.write(after)
             if self.views.is_painted(options):
                 now = {value: name for name, value in list(after.values.items())[1:]}
                 names = {name: now[value] for name, value in before.values.items() if value in now}

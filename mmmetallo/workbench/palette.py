@@ -40,6 +40,10 @@ class Palette:
         declared = Declaration(file, matrix, tuple(classes), dict(self.values), ignore=ignore)
         write_declaration(file, replace(declared, marks="classes"))
 
+    @property
+    def matrix_value(self) -> int:
+        return next(iter(self.values.values()))
+
     def value_of(self, name: str) -> int:
         if name not in self.values:
             raise InputError(f"There is no class {name!r} any more.")

@@ -47,6 +47,10 @@ class Reviewer:
     def review(self, name: str) -> Review:
         return Reviews(self._out).of(name, self._album.content(name))
 
+    def labelled_fields(self) -> list[str]:
+        reviews = Reviews(self._out)
+        return [name for name, key in self._album.contents.items() if reviews.of(name, key).labels]
+
     def put(self, review: Review) -> None:
         image = self._views.picture(review.image).image
         with open_folder(self._out) as folder:
@@ -107,8 +111,13 @@ class Reviewer:
             known = set(folder.reviews.kept_labels)
             labels = keep_result(folder, self._album.stems[view.name], seen, view.method["classes"])
         self._drafts |= {labels} - known
-        unfamiliar = seen.found.unfamiliar or ""
-        review = replace(review, labels=labels, method=view.method, unfamiliar=unfamiliar)
+        review = replace(
+            review,
+            labels=labels,
+            method=view.method,
+            unfamiliar=seen.found.unfamiliar or "",
+            unseen=", ".join(view.method["classes"][index] for index in seen.found.unseen),
+        )
         self._views.remember(review, view.method, seen)
         return review
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from threading import RLock
 from typing import Any, NamedTuple
@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mmmetallo.analysis.areas import leave_out
-from mmmetallo.analysis.corrections import read_correction
 from mmmetallo.analysis.method_file import Options
 from mmmetallo.analysis.reviews import Review, Reviews
 from mmmetallo.analysis.settings import Settings
@@ -102,22 +101,13 @@ class Views:
             method, review = source.prepare([]), reviews.of(name, self._album.content(name))
             key = _key(review, method, settings)
             if review.labels:
-                box, file = None, reviews.labels_of(review)
-                found = self._found.get(key, lambda: self._read(file, review, method, settings))
+                box, make = None, partial(self._read, reviews, review, method, settings)
             else:
-                picture = self._album.picture(name, settings)
-                is_quick = isinstance(source.model, QuickModel)
-                is_large = np.prod(picture.image.shape[:2]) > (
-                    MOST_PAINTED_PIXELS if is_quick else MOST_PIXELS
-                )
-                box = (
-                    _square(near, picture)
-                    if near and is_large and not self._found.peek(key)
-                    else None
-                )
-                key += str(box or "")
-                found = self._found.get(key, lambda: self._predict(source, name, settings, box))
-            version = hashlib.sha256(f"{name} {key} {review.left_out}".encode()).hexdigest()[:24]
+                box = None if self._found.peek(key) else self._preview(source, name, near)
+                make = partial(self._predict, source, name, settings, box)
+            found = self._found.get(f"{key}{box or ''}", make)
+            shown = f"{name} {key} {box} {review.left_out}"
+            version = hashlib.sha256(shown.encode()).hexdigest()[:24]
             view = self._views.get(version, lambda: View(name, method, review, found, box, version))
             view.review = review
             return view
@@ -136,16 +126,22 @@ class Views:
         point = where_to_paint(doubt if valid is None else doubt * valid, strokes)
         return point and [point[0] + left, point[1] + top]
 
-    def _read(self, file: Path, review: Review, method: dict, settings: Settings) -> Found:
+    def _read(self, reviews: Reviews, review: Review, method: dict, settings: Settings) -> Found:
         field = replace(self._album.fields[review.image], bar_rows=settings.data_bar)
         try:
-            picture, found = read_correction(file, field, method, review.method)
+            return Found(reviews.observe(review, field, method))
         except InputError as error:
             raise InputError(
                 f"This field is {review.state}, but its outlines do not suit this model:"
-                f" {reason(error, file)}"
+                f" {reason(error, reviews.labels_of(review))}"
             ) from error
-        return Found(Observation(picture, replace(found, unfamiliar=review.unfamiliar)))
+
+    def _preview(
+        self, source: ModelSource, name: str, near: tuple[float, float] | None
+    ) -> Box | None:
+        picture = self.picture(name)
+        most = MOST_PAINTED_PIXELS if isinstance(source.model, QuickModel) else MOST_PIXELS
+        return _square(near, picture) if near and np.prod(picture.image.shape[:2]) > most else None
 
     def _predict(
         self, source: ModelSource, name: str, settings: Settings, box: Box | None

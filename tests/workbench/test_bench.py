@@ -144,6 +144,13 @@ def test_strokes_are_a_labelled_set_whatever_happens_to_the_classes(client, out)
     assert client.figure("b.png", "Area fraction") < 15
 
 
+def test_the_matrix_cannot_be_swapped_under_accepted_outlines(client):
+    paint(client)
+    client.post("accept", name="b.png", version=client.version("b.png"))
+    refusal = client.send("classes", change="with_matrix", **{"class": "phase"})
+    assert "b.png is accepted" in refusal.text
+
+
 def test_a_field_unlike_the_painted_ones_is_doubted_as_in_the_report(client, folder, out):
     write_image(folder / "c.png", np.random.default_rng(0).integers(180, 190, (200, 256), np.uint8))
     client.post("open")
