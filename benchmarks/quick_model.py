@@ -38,12 +38,14 @@ def teach_quick(taught: Taught) -> Predict:
     return lambda image: model.predict(image).mask
 
 
-def teach_forest(taught: Taught) -> Predict:
-    """With the 50 trees of depth 10 of scikit-image's example, which is faster than ilastik's."""
+def teach_forest(taught: Taught, is_full: bool) -> Predict:
+    """A small forest has 50 trees of depth 10. A full one has scikit-learn's 100, of any depth."""
     filters = partial(multiscale_basic_features, sigma_min=1, sigma_max=16)
     vectors = [filters(to_grey(image))[strokes != IGNORED] for image, strokes in taught]
     labels = [strokes[strokes != IGNORED] for _, strokes in taught]
-    forest = RandomForestClassifier(50, max_depth=10, random_state=0)
+    forest = RandomForestClassifier(random_state=0)
+    if not is_full:
+        forest.set_params(n_estimators=50, max_depth=10)
     forest.fit(np.vstack(vectors), np.concatenate(labels))
 
     def predict(image: np.ndarray) -> np.ndarray:
@@ -138,15 +140,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="*", default=["uhcs", "superalloy", "carbides"])
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--full-forest", action="store_true", help="100 trees of any depth")
     args = parser.parse_args()
     cv2.setNumThreads(1)
+    models = {"quick": teach_quick, "forest": partial(teach_forest, is_full=args.full_forest)}
     print("| Set | Model | mIoU | Area error | CPU s a megapixel |\n" + "|---" * 5 + "|")
     for name in args.sets:
         folder = Path(os.environ["MMMETALLO_DATA"], name)
         samples = read_labelled(folder, DECLARATIONS / f"{name}.yaml").samples
         images, masks = [s.read_image() for s in samples], [s.read_mask() for s in samples]
         strokes = [draw_strokes(masks, seed) for seed in range(args.seeds)]
-        for model, teach in (("quick", teach_quick), ("forest", teach_forest)):
+        for model, teach in models.items():
             iou, error, seconds = np.mean([trial(teach, images, masks, s) for s in strokes], axis=0)
             print(f"| {name} | {model} | {iou:.3f} | {error:.1%} | {seconds:.2f} |", flush=True)
         print(f"| {name} | quick, after a stroke | | | {update_seconds(images, masks):.2f} |")

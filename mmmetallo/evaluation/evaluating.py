@@ -63,8 +63,9 @@ def evaluate(
     scores = _score(loaded, card, samples, in_micrometres, show)
     if all(is_sparse(sample.read_mask()) for sample in samples):
         notes.append(SPARSE_NOTE)
-        for own in scores["classes"].values():
-            own.pop("lab_units", None)
+        for name in card.classes:  # a stroke is no object
+            for key in ("objects", "images", "lab_units"):
+                del scores["classes"][name][key]
     result = {
         "format_version": FORMAT_VERSION,
         "model": {"name": loaded.name, "sha256": loaded.sha256},
