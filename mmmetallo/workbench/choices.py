@@ -39,7 +39,7 @@ class Choices:
         """Entries come as they were typed, and are read as the file's would be. "" removes one."""
         options = self.read()
         if "model" in changes:
-            options.pop("threshold", None)
+            options = {k: v for k, v in options.items() if k not in ("threshold", "particles")}
         if "pixel_size" in changes:
             options.pop("pixel_sizes", None)
         if changes.keys() & {"model", "threshold"}:

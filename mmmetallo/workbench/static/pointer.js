@@ -41,7 +41,7 @@ canvas.onpointerdown = (event) => {
   const ink = inks()[store.ink];
   hand.gesture = {
     name: store.name, version: store.result?.version, tool: store.tool, shape: tool.shape, points: [toImage(hand.at)],
-    width: Math.max(1, Math.round(store.brush / camera.zoom)), ink, index: ink ? store.ink : 0, colour: ink?.colour,
+    width: Math.max(1, Math.round(store.brush / camera.zoom)), ink, colour: ink?.colour,
   };
   redraw();
 };

@@ -19,7 +19,11 @@ function warning({ state, reason, is_vouched_for: isVouchedFor }) {
   return doubt ? `${doubt} The field is left out of the means, unless you ${remedy}.` : "";
 }
 
-watch(() => [store.figures, store.model], () => refill(byId("figures"), store.figures?.classes.map(card) ?? []));
+watch(() => [store.figures, store.model], () => {
+  const classes = store.figures?.classes ?? [];
+  const hasGaps = !store.picture?.scale && classes.some(({ figures }) => figures.some(({ value }) => value === "–"));
+  refill(byId("figures"), [...classes.map(card), hasGaps && element("p", { className: "soft" }, "Some figures need a scale.")]);
+});
 watch(() => Boolean(store.working), () => byId("figures").classList.toggle("stale", Boolean(store.working)));
 
 watch(() => [currentField(), store.result, store.problem, store.tool], () => {

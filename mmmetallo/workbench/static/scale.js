@@ -24,7 +24,8 @@ export function askScale(pixels) {
 
 watch(() => store.picture, ({ picture }) => {
   const scale = picture?.scale;
-  const known = scale && `A pixel is ${lengthInWords(scale.um_per_px)}, from ${scale.origin.replace("the user", "you")}.`;
+  const origin = scale?.origin === "the user" ? "" : `, from ${scale?.origin}`;
+  const known = scale && `A pixel is ${lengthInWords(scale.um_per_px)}${origin}.`;
   byId("scale").textContent = picture ? known || picture.problem || "No scale: lengths are in pixels." : "";
 });
 

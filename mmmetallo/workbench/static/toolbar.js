@@ -23,7 +23,7 @@ watch(() => [Object.keys(TOOLS).filter(isOffered), store.tool], () => {
 });
 
 watch(() => [inks(), store.ink], () => {
-  if (inks().length && store.ink >= inks().length) return update({ ink: 1 });
+  if (inks().length && store.ink >= inks().length) return update({ ink: inks().length - 1 });
   refill(byId("inks"), inks().map(({ name, colour, isEraser }, ink) => button({
     id: `ink-${ink}`, title: isEraser ? "E" : ink + 1, ariaPressed: ink === store.ink, onclick: () => update({ ink }),
   }, !isEraser && swatch(colour), name)));

@@ -10,7 +10,10 @@ const correcting = (tool) => ({
   isOffered: () => store.model?.tools.includes(tool),
   isReady: () => store.result && !store.result.is_preview,
   inks: () => store.model.classes,
-  finish: ({ points, width, index }) => changeResult("correct", { tool, points, width, index }),
+  finish: ({ points, width, ink }) => {
+    const index = ink ? store.model.classes.findIndex(({ name }) => name === ink.name) : 0;
+    return changeResult("correct", { tool, points, width, index });
+  },
 });
 
 export const TOOLS = {
@@ -41,6 +44,7 @@ export const TOOLS = {
   },
   box: {
     label: "Box", key: "n", shape: "box", hasInk: true, isApart: true, ...correcting("box"),
+    inks: () => store.model.classes.slice(1),
     advice: "Drag a box around an object that was missed.",
   },
   remove: { label: "Remove", key: "r", shape: "line", ...correcting("remove"), advice: "Click on an object to remove it." },
