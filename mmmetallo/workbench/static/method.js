@@ -36,6 +36,7 @@ function classBoxes([key, label]) {
 
 for (const input of inputs) {
   watch(() => store.options[input.name], () => show(input));
+  input.addEventListener("keydown", ({ key }) => key === "Enter" && input.type === "text" && input.blur());
   input.onchange = async () => (await choose({ [input.name]: typed(input) })) || show(input);
 }
 

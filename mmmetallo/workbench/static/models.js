@@ -43,6 +43,7 @@ watch(() => store.options.threshold, ({ options: { threshold } }) => {
 
 byId("run").onsubmit = (event) => {
   event.preventDefault();
+  byId("run-path").blur(); // or the shortcuts would be typed into it
   choose({ model: byId("run-path").value.trim() });
 };
 byId("automatic").onchange = ({ target }) => choose({ threshold: target.checked ? "" : byId("level").value });
