@@ -22,7 +22,7 @@ export class Layer {
     const sharp = Math.floor(Math.log2(1.25 / (camera.zoom * devicePixelRatio)));
     const level = Math.min(Math.max(sharp, this.finest), this.coarsest);
     const wanted = this.inView(level, context.canvas);
-    if (mayFetch) this.fetch(wanted);
+    if (mayFetch) this.fetch([...this.inView(this.coarsest, context.canvas), ...wanted]); // the first fills in for the rest
     this.isComplete = wanted.every(({ key }) => this.tiles.get(key)?.complete);
     if (this.isComplete) this.before = null;
     if (this.before) return this.before.draw(context, false);
@@ -47,8 +47,7 @@ export class Layer {
   fetch(places) {
     const keys = new Set(places.map(({ key }) => key));
     for (const [key, tile] of this.tiles) {
-      const isSpare = this.tiles.size > KEPT_TILES && !key.startsWith(`${this.coarsest}/`);
-      if (keys.has(key) || (tile.complete && !isSpare)) continue;
+      if (keys.has(key) || (tile.complete && this.tiles.size <= KEPT_TILES)) continue;
       tile.removeAttribute("src"); // what has left the view must not hold up the rest
       this.tiles.delete(key);
     }
