@@ -76,7 +76,7 @@ _KEYS: dict[str, tuple[Callable[[Any], Any], str]] = {
     "laboratory": (_text, "Foundry laboratory"),
     "logo": (_text, "logo.png"),
     "report_number": (_text, "2027-014"),
-    "operator": (_text, "A. Smith"),
+    "operator": (_text, "Your name"),
     "signatures": (_texts, "[Tested by, Approved by]"),
     "paper": (_text, "A4"),
     "specimens": (_text, "specimens.xlsx"),
