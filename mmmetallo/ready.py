@@ -14,6 +14,8 @@ class Ready(NamedTuple):
 READY = {
     "carbides": Ready(_WEIGHTS / "carbides.onnx"),
     "cast-iron": Ready(None),
+    "grains": Ready(_WEIGHTS / "grains.onnx", any_class=True),
+    "particles": Ready(_WEIGHTS / "particles.onnx", any_class=True),
     "threshold": Ready(None, any_class=True),
 }
 DEFAULT = "carbides"

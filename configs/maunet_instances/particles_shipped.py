@@ -15,6 +15,7 @@ powder = dict(
     type="mmmetallo.InstanceFolder",
     data_root="data/public/powder",
     declaration="{{fileDirname}}/../declarations/powder.yaml",
+    metainfo=dict(classes=("matrix", "particle")),
     split="all",
     pipeline=[*_base_.load, mostly_right, *_base_.finish],
 )
@@ -31,10 +32,11 @@ train_dataloader = dict(
     )
 )
 optim_wrapper = dict(optimizer=dict(lr=1.5e-3))
-train_cfg = dict(max_iters=700)
+train_cfg = dict(max_iters=500)
 val_dataloader = val_evaluator = val_cfg = test_evaluator = test_cfg = None
 
 model_card = dict(
+    least_clarity=0.75,
     description="MAUNet for powders and other particles that touch",
     credit="Trained on generated images, and on micrographs and outlines by Cohn, Anderson, Prost, "
     "Tiarks, White and Holm (doi:10.1007/s11837-021-04713-y)",

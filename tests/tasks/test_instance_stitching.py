@@ -63,10 +63,13 @@ def test_the_diameter_of_discs():
     assert diameter_of(discs({1: (30, 30), 2: (90, 40)}, 20, (80, 130))) == pytest.approx(40, abs=1)
 
 
-@pytest.mark.parametrize(("prominence", "expected"), [(30, "11222203"), (31, "11111102")])
-def test_a_summit_is_a_hill_if_it_stands_high_enough_above_its_pass(prominence, expected):
+@pytest.mark.parametrize(
+    ("prominence", "lowest", "expected"),
+    [(30, 0, "11222203"), (31, 0, "11111102"), (30, 95, "11111100")],
+)
+def test_a_summit_is_a_hill_if_it_stands_high_enough_above_its_pass(prominence, lowest, expected):
     height = np.array([[50, 90, 60, 100, 80, 85, 0, 5]], np.uint8)
-    found = "".join(map(str, hills.number_hills(height, prominence)[0]))
+    found = "".join(map(str, hills.number_hills(height, prominence, lowest)[0]))
     assert found[:2] + found[3:] == expected[:2] + expected[3:]
 
 
@@ -147,10 +150,10 @@ def test_memory_stays_within_a_few_bytes_a_pixel(monkeypatch):
 @pytest.mark.parametrize(
     ("sight", "words"),
     [
-        (Sight(0.5, 40, 0.3, 0.7), "shows no grains"),
-        (Sight(0.5, 40, 1, 0.2), "clarity 0.20, where 0.35"),
-        (Sight(2.5, 15, 1, 0.7), "about 6 px"),
-        (Sight(0.5, 40, 0.9, 0.7), ""),
+        (Sight(0.5, 40, 0.3, 0.7, 50), "shows no grains"),
+        (Sight(0.5, 40, 1, 0.2, 50), "clarity 0.20, where 0.35"),
+        (Sight(2.5, 15, 1, 0.7, 50), "about 6 px"),
+        (Sight(0.5, 40, 0.9, 0.7, 50), ""),
     ],
 )
 def test_doubts_about_grains(sight, words):

@@ -8,7 +8,7 @@ finish = [
 ]
 test_pipeline = [
     *load,
-    dict(type="mmmetallo.ScaleToObjects", diameter=38),
+    dict(type="mmmetallo.ScaleToObjects", diameter=42),
     dict(type="mmmetallo.PackObjectInputs"),
 ]
 train_dataloader = dict(
@@ -19,4 +19,4 @@ val_dataloader = dict(
     sampler=dict(type="DefaultSampler", shuffle=False),
     dataset=dict(type="mmmetallo.InstanceFolder", split="val", pipeline=test_pipeline),
 )
-model_card = dict(object_diameter=38)
+model_card = dict(object_diameter=42, least_clarity=0.6, flips=["half_turn"])

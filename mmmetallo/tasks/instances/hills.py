@@ -11,15 +11,18 @@ import numpy as np
 
 from mmmetallo.imaging.tiling import plan_tiles
 
-PROMINENCE = 52  # of 255
+PROMINENCE, LOWEST_SUMMIT = 52, 145  # of 255
 TILE_SIZE = 1024
 STRIP_ROWS = 256
 
 
-def number_hills(height: np.ndarray, prominence: int = PROMINENCE) -> np.ndarray:
+def number_hills(
+    height: np.ndarray, prominence: int = PROMINENCE, lowest: int = LOWEST_SUMMIT
+) -> np.ndarray:
     """Int32 numbers from 1 for a uint8 landscape, and 0 where its height is 0.
 
-    A summit is a hill of its own if it stands `prominence` above the pass to any higher one.
+    A summit is a hill of its own if it stands `prominence` above the pass to any higher one,
+    and is not under `lowest`. An island with no such summit gets 0.
     """
     pieces = np.zeros(height.shape, np.int32)
     summits = [np.zeros(1, np.uint8)]
@@ -27,7 +30,7 @@ def number_hills(height: np.ndarray, prominence: int = PROMINENCE) -> np.ndarray
         own, own_summits = _split(tile.cut(height))
         np.add(own, sum(map(len, summits)) - 1, out=tile.cut(pieces), where=own > 0)
         summits.append(own_summits)
-    numbers = _join(np.concatenate(summits), _passes(pieces, height), prominence)
+    numbers = _join(np.concatenate(summits), _passes(pieces, height), prominence, lowest)
     for top in range(0, len(pieces), STRIP_ROWS):
         pieces[top : top + STRIP_ROWS] = numbers[pieces[top : top + STRIP_ROWS]]
     return pieces
@@ -62,7 +65,7 @@ def _passes(pieces: np.ndarray, height: np.ndarray) -> np.ndarray:
     return passes[np.argsort(-passes[:, 2], kind="stable")]
 
 
-def _join(summits: np.ndarray, passes: np.ndarray, prominence: int) -> np.ndarray:
+def _join(summits: np.ndarray, passes: np.ndarray, prominence: int, lowest: int) -> np.ndarray:
     """The hill of each piece."""
     heights, parents = summits.tolist(), list(range(len(summits)))
 
@@ -73,8 +76,10 @@ def _join(summits: np.ndarray, passes: np.ndarray, prominence: int) -> np.ndarra
         return piece
 
     for one, other, level in zip(*passes.T.tolist(), strict=True):
-        low, high = sorted((root(one), root(other)), key=heights.__getitem__)
-        if heights[low] - level < prominence:
+        low, high = root(one), root(other)
+        if heights[low] > heights[high]:
+            low, high = high, low
+        if heights[low] - level < prominence or heights[low] < lowest:
             parents[low] = high
     roots = np.array([root(piece) for piece in range(len(parents))])
-    return np.unique(roots, return_inverse=True)[1].astype(np.int32)
+    return np.unique(roots * (summits[roots] >= lowest), return_inverse=True)[1].astype(np.int32)

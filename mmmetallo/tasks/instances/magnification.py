@@ -6,7 +6,13 @@ import numpy as np
 
 from mmmetallo.imaging.tiling import rescale
 from mmmetallo.tasks.instances.hills import number_hills
-from mmmetallo.tasks.instances.maps import boundary_map, is_object, landscape, mean_diameter
+from mmmetallo.tasks.instances.maps import (
+    boundary_map,
+    depth_map,
+    is_object,
+    landscape,
+    mean_diameter,
+)
 from mmmetallo.tasks.result import Network
 
 LADDER = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2)
@@ -14,6 +20,7 @@ SMALLEST_SCALE, LARGEST_SCALE = 0.03, 2.5
 SMALLEST_VIEW = 48  # pixels along the longer side
 GLANCE, STUDY = (160, 2), (224, 5)  # the side of a patch, and their number
 PLACES = np.array([(0.5, 0.5), (0.1, 0.1), (0.9, 0.9), (0.1, 0.9), (0.9, 0.1)])
+FEW_OBJECTS = 3  # so few can look clear by chance
 TOLERANCE, MOST_STUDIES = 0.12, 3
 
 
@@ -23,7 +30,8 @@ class Sight(NamedTuple):
     scale: float
     diameter: float  # of the objects, as the network sees them; 0 if there are none
     cover: float  # their share of the area
-    clarity: float  # the Dice overlap of their outlines with the boundary map
+    clarity: float  # how much of the variance in their depth the depth map explains, from 0 to 1
+    objects: int
 
 
 def find_scale(network: Network, image: np.ndarray, diameter: float) -> tuple[float, Sight]:
@@ -34,7 +42,8 @@ def find_scale(network: Network, image: np.ndarray, diameter: float) -> tuple[fl
     """
 
     def merit(sight: Sight) -> float:
-        return sight.clarity * np.exp(-(np.log(max(sight.diameter, 1) / diameter) ** 2) / 2)
+        nearness = np.exp(-(np.log(max(sight.diameter, 1) / diameter) ** 2) / 2)
+        return (sight.clarity + 0.01) * nearness * sight.objects / (sight.objects + FEW_OBJECTS)
 
     def next_scale(sight: Sight) -> float:
         seen = np.clip(sight.diameter or diameter, diameter / 2, diameter * 2)
@@ -54,16 +63,23 @@ def scale_for(diameter: float, wanted: float) -> float:
 
 
 def look(network: Network, image: np.ndarray, scale: float, side: int, patches: int) -> Sight:
-    sums = np.zeros(5)
+    pixels = outermost = count = 0
+    implied, predicted = [], []
     for patch in _patches(image, round(side / scale), patches):
         maps = network(rescale(patch, scale))["logits"]
         inside = is_object(maps)
-        outline, boundary = boundary_map(number_hills(landscape(maps)) * inside), maps[-2]
-        outline, boundary = outline[inside], boundary[inside]
-        sums += inside.size, len(outline), outline.sum(), boundary.sum(), outline @ boundary
-    pixels, area, outermost, expected, agreed = sums
-    clarity = 2 * agreed / (outermost + expected + side / 8)  # a few stray pixels are no evidence
-    return Sight(scale, mean_diameter(area, outermost), area / pixels, clarity)
+        ids = number_hills(landscape(maps)) * inside
+        outline = boundary_map(ids)
+        implied.append(depth_map(ids, outline)[inside])
+        predicted.append(maps[-1][inside])
+        pixels, outermost = pixels + ids.size, outermost + int(outline[inside].sum())
+        count += int(ids.max())
+    depth = np.concatenate(implied)
+    if not outermost:
+        return Sight(scale, 0, len(depth) / pixels, 0, count)
+    clarity = 1 - np.square(depth - np.concatenate(predicted)).mean() / (depth.var() + 1e-6)
+    diameter = mean_diameter(len(depth), outermost)
+    return Sight(scale, diameter, len(depth) / pixels, max(float(clarity), 0), count)
 
 
 def _patches(image: np.ndarray, side: int, count: int) -> list[np.ndarray]:
