@@ -28,6 +28,12 @@ def test_a_table_comes_before_metadata_and_gaps_are_named(folder):
     assert "No scale is known for b/other.png" in results.summary["warnings"][0]
 
 
+def test_the_heading_says_how_many_fields_a_scale_is_for(folder, tmp_path):
+    analyze(folder, tmp_path / "out", model="threshold")
+    page = (tmp_path / "out/report.html").read_text("utf-8")
+    assert "0.25 µm/px, from ImageJ metadata (1 field)" in page
+
+
 def test_a_row_that_fits_two_images_is_refused(folder):
     with pytest.raises(InputError, match=r"a/1\.png or b/1\.png"):
         with_table(folder, "1.png,2")
