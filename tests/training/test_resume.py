@@ -101,7 +101,7 @@ def test_two_trainings_never_share_a_folder(capsys):
     assert not Path("run/config.py").exists()
 
 
-def test_a_run_reads_and_predicts_once_and_can_be_repeated(monkeypatch):
+def test_a_run_reads_once_predicts_each_image_once_and_can_be_repeated(monkeypatch):
     calls = []
     for owner, name in ((reading, "find_pairs"), (TiledModel, "predict")):
         real = getattr(owner, name)
@@ -109,7 +109,8 @@ def test_a_run_reads_and_predicts_once_and_can_be_repeated(monkeypatch):
             owner, name, lambda *args, real=real: calls.append(real.__name__) or real(*args)
         )
     assert main(TRAIN) == 0
-    assert calls == ["find_pairs", "predict"]
+    # The validation image chooses the removal of specks, and the test image is scored.
+    assert calls == ["find_pairs", "predict", "predict"]
     assert len(list(Path("run/overlays").iterdir())) == 1
 
     Path("run").rename("first")
