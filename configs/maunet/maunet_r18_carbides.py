@@ -18,6 +18,7 @@ model_card = dict(
     particles="bright",
     least_confidence=0.85,
     largest_share=0.2,
+    least_solidity=0.7,
     description="MAUNet for spheroidised carbides in steel",
     credit="Trained on micrographs and labels by DeCost, Lei, Francis, Holm, Hecht and Sibley "
     "(doi:10.1017/S1431927618015635) and on generated images",

@@ -27,6 +27,7 @@ class ModelCard:
     speck_confidences: tuple[float, ...] = ()
     least_confidence: float = 0.0  # a mask that is less sure on average is called unfamiliar
     largest_share: float = 1.0  # as is one with a particle that covers more of the field
+    least_solidity: float = 0.0  # and one whose regions fill less of their convex hulls
     score_threshold: float = 0.3
     nms_iou: float = 0.5
     box_voting: bool = False
@@ -50,6 +51,7 @@ class ModelCard:
             "least_clarity must be from 0 to 1": 0 <= self.least_clarity <= 1,
             "least_confidence must be from 0 to 1": 0 <= self.least_confidence <= 1,
             "largest_share must be from 0 to 1": 0 <= self.largest_share <= 1,
+            "least_solidity must be from 0 to 1": 0 <= self.least_solidity <= 1,
             "particles must be 'bright' or None": self.particles in ("bright", None),
             f"tile_size and tile_margin must be multiples of {GRID}": all(
                 isinstance(length, int) and length % GRID == 0

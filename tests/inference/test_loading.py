@@ -53,7 +53,7 @@ def test_spoilt_files_are_named(tmp_path, spoil, message):
 
 
 def test_an_unknown_name_lists_the_choices():
-    with pytest.raises(InputError, match="carbides, cast-iron, .*threshold"):
+    with pytest.raises(InputError, match="carbides, cast-iron, grains, particles, threshold"):
         load_model("carbide")
 
 

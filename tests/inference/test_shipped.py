@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from mmmetallo.cli import main
 from mmmetallo.imaging import apply_chain, find_images, read_image
 from mmmetallo.inference import load_model
 from mmmetallo.ready import READY
@@ -57,6 +58,16 @@ def test_it_finds_real_particles_that_a_border_cuts(model, real_data):
 def test_it_knows_what_it_was_not_made_for(model, real_data, folder, unfamiliar):
     image = read_image(find_images([real_data / folder])[0])
     assert bool(model.predict(image).unfamiliar) == unfamiliar
+
+
+@pytest.mark.parametrize(
+    "name", ["grains_etched/435Q-500/435Q_500_1.jpg", "ferrite_pearlite/sae1020_1.png"]
+)
+def test_grain_boundaries_and_pearlite_do_not_pass_for_carbides(real_data, tmp_path, capsys, name):
+    main(["analyze", str(real_data / name), "--out", str(tmp_path / "out")])
+    said = capsys.readouterr()
+    assert all(words in said.out + said.err for words in ("is branched", "try --model grains"))
+    assert "Area fraction" not in said.out
 
 
 def test_salt_and_pepper_hardly_changes_its_result(model):

@@ -21,6 +21,7 @@ from mmmetallo.analysis.report.figures import (
     unfamiliar_left_out,
     why_withheld,
 )
+from mmmetallo.ready import DEFAULT
 from mmmetallo.tasks import TASKS
 
 _IN_ASCII = str.maketrans({"±": "+/-", "µ": "u", "²": "2"})  # for consoles and logs in any encoding
@@ -69,6 +70,11 @@ def _options_to_try(summary: dict[str, Any]) -> Iterator[str]:
         yield "Give a scale with --pixel-size: a length, or a table with a row for each image."
     if {"bright", "dark"} <= {facts["polarity"] for facts in summary["fields"]}:
         yield "To take all particles as bright or all as dark, give --particles."
+    if summary["method"]["model"] == DEFAULT and unfamiliar_left_out(summary["fields"]):
+        yield (
+            "This model is for spheroidised carbides. For other structures, try --model grains,"
+            " cast-iron or particles, or teach a model with `mmmetallo open`."
+        )
     if any(result.get("not_graphite") for result in summary["results"]):
         yield "To tell graphite from pearlite and grain boundaries, try --model cast-iron."
 

@@ -17,4 +17,16 @@ def doubt(mask: np.ndarray, confidence: np.ndarray | None, card: ModelCard) -> s
         areas = cv2.connectedComponentsWithStats(mask)[2][1:, cv2.CC_STAT_AREA]
         if areas.max() > card.largest_share * mask.size:
             return "The model marked one region far larger than any particle that it knows."
+    if card.least_solidity and _solidity(mask) < card.least_solidity:
+        return (
+            "What the model marked is branched, like grain boundaries or pearlite, and not compact"
+            " like the particles that it knows."
+        )
     return None
+
+
+def _solidity(mask: np.ndarray) -> float:
+    """The area within the regions' outlines over that of their convex hulls."""
+    outlines = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    hulls = sum(cv2.contourArea(cv2.convexHull(outline)) for outline in outlines)
+    return sum(map(cv2.contourArea, outlines)) / hulls if hulls else 1.0
