@@ -27,6 +27,7 @@ from mmmetallo.training.runner.precision import (
 )
 from mmmetallo.training.runner.processes import avoid_apple_gpu, join_on_cpu, keep_freed_memory
 
+ADAMS = "Adam", "AdamW", "mmmetallo.Muon"
 CAN_FUSE = torch.__version__ >= "2.4"  # Adam, on the CPU
 
 
@@ -133,5 +134,5 @@ class Runner(mmengine.runner.Runner):
 
 def _fused(optimizer: dict) -> dict:
     """Unfused, Adam takes a fifth of a small batch's step on the CPU."""
-    is_adam = optimizer["type"] in ("Adam", "AdamW") and "foreach" not in optimizer
+    is_adam = optimizer["type"] in ADAMS and "foreach" not in optimizer
     return {"fused": True, **optimizer} if is_adam and CAN_FUSE else optimizer
