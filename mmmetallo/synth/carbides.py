@@ -20,10 +20,15 @@ OUTLINE_POINTS = 24
 DIAMETERS = (3, 80)
 
 
-def generate_carbides(rng: Generator, size: int) -> tuple[np.ndarray, np.ndarray]:
-    """A grey image and its mask: 1 on carbide, particles cut by the border included."""
+def generate_carbides(
+    rng: Generator, size: int, carbide_free: float = 0.04
+) -> tuple[np.ndarray, np.ndarray]:
+    """A grey image and its mask: 1 on carbide, particles cut by the border included.
+
+    `carbide_free` is the chance of a field that shows only matrix.
+    """
     diameter = log_uniform(rng, 5, 26)  # the median, which stands for the magnification
-    fraction = 0.0 if rng.random() < 0.04 else rng.triangular(0.005, 0.07, 0.42)
+    fraction = 0.0 if rng.random() < carbide_free else rng.triangular(0.005, 0.07, 0.42)
     cells = grains(rng, size, diameter * rng.uniform(4, 12))
     directions = per_grain(rng, cells, 0, np.pi)
     cover, shade = _draw(rng, _outlines(rng, directions, diameter, fraction), size, fraction)

@@ -56,8 +56,8 @@ def write_dataset(
         _refuse_other_data(directory)  # some may have arrived in the meantime
 
 
-def _write_carbides(folder: Path, name: str, rng: Generator, size: int) -> None:
-    image, mask = generate_carbides(rng, size)
+def _write_carbides(folder: Path, name: str, rng: Generator, size: int, **options: float) -> None:
+    image, mask = generate_carbides(rng, size, **options)
     write_image(folder / "images" / f"{name}.png", image)
     write_image(folder / "masks" / f"{name}.png", mask)
 
@@ -81,6 +81,7 @@ def _write_objects(generate: Callable, folder: Path, name: str, rng: Generator, 
 
 KINDS: dict[str, tuple[Callable, tuple[str, ...], int]] = {
     "spmid": (_write_carbides, ("carbide",), 256),
+    "matrix": (partial(_write_carbides, carbide_free=1), ("carbide",), 256),
     "mpmid": (_write_phases, PHASES, 224),
     "grains": (partial(_write_objects, generate_grains), ("grain",), 320),
     "particles": (partial(_write_objects, generate_particles), ("particle",), 320),

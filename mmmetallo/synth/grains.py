@@ -17,7 +17,7 @@ from mmmetallo.synth.textures import (
 )
 
 # What shows the grains: lines along their boundaries, deep grooves, or their own shades.
-ETCHES = {"lines": 0.52, "grooves": 0.1, "lines and shades": 0.2, "shades": 0.13, "none": 0.05}
+ETCHES = {"lines": 0.52, "grooves": 0.12, "lines and shades": 0.2, "shades": 0.11, "none": 0.05}
 DIAMETERS = {(36, 85): 0.85, (6, 36): 0.1, (85, 260): 0.05}
 
 
@@ -32,7 +32,7 @@ def generate_grains(rng: Generator, size: int) -> tuple[np.ndarray, np.ndarray]:
         return _photograph(rng, _without_grains(rng, size)), np.zeros((size, size), np.int32)
 
     cells = grow_grains(rng, size, diameter)
-    twins = twin_bands(rng, cells, diameter, rng.uniform(0.1, 0.8) * (rng.random() < 0.4))
+    twins = twin_bands(rng, cells, diameter, rng.uniform(0.1, 0.8) * (rng.random() < 0.55))
     crystals = 2 * cells + twins
     is_shaded = "shades" in etch
     depth = 0.0 if etch == "shades" else rng.uniform(0.25, 1) ** 0.6
@@ -41,7 +41,7 @@ def generate_grains(rng: Generator, size: int) -> tuple[np.ndarray, np.ndarray]:
 
     shade = 1 - contrast * per_grain(rng, crystals, 0, 1) ** rng.uniform(0.7, 2)
     surface = shade * _interiors(rng, cells, diameter, clutter)
-    surface *= 1 - depth * rng.uniform(0.1, 1) * _twin_lines(rng, cells, twins)
+    surface *= 1 - depth * rng.uniform(0.1, 1) * _twin_lines(rng, cells, twins, diameter)
     if rng.random() < 0.15:
         surface *= _second_phase(rng, cells, diameter)
     surface *= 1 - depth * (_grooves if etch == "grooves" else _lines)(rng, cells, diameter)
@@ -96,13 +96,20 @@ def _grooves(rng: Generator, cells: np.ndarray, diameter: float) -> np.ndarray:
     nearness = blur(np.maximum(lines, 0.6 * boundaries(cells)), sigma)
     nearness /= np.quantile(nearness, rng.uniform(0.65, 0.9)) + 1e-3
     nearness *= 1 + rng.uniform(0, 0.25) * clouds(rng, size, _length(rng, diameter, 0.04, 0.3))
-    return np.maximum(lines, ((nearness - 1) * log_uniform(rng, 0.7, 6) + 0.7).clip(0, 1))
+    grooves = np.maximum(lines, ((nearness - 1) * log_uniform(rng, 0.7, 6) + 0.7).clip(0, 1))
+    glints = (clouds(rng, size, _length(rng, diameter, 0.02, 0.08)) - rng.uniform(0, 2)).clip(0, 1)
+    return grooves * (1 - rng.uniform(0, 0.7) * glints)
 
 
-def _twin_lines(rng: Generator, cells: np.ndarray, twins: np.ndarray) -> np.ndarray:
-    lines = blur(boundaries(twins) * (1 - boundaries(cells)), 0.7) * rng.uniform(1, 2)
-    strength = per_grain(rng, cells, 0.1, 1) * (1 + 0.4 * clouds(rng, len(cells), 15))
-    return (lines * strength).clip(0, 1)
+def _twin_lines(
+    rng: Generator, cells: np.ndarray, twins: np.ndarray, diameter: float
+) -> np.ndarray:
+    """Straight lines, whole or broken into dashes."""
+    sigma = max(0.55, diameter * log_uniform(rng, 0.006, 0.02))
+    lines = blur(boundaries(twins) * (1 - boundaries(cells)), sigma) * sigma * rng.uniform(1.4, 3)
+    brokenness, dash_length = rng.choice([0.1, 0.3, 0.7]), _length(rng, diameter, 0.05, 0.4)
+    dashes = brokenness * clouds(rng, len(cells), dash_length)
+    return (lines * per_grain(rng, cells, 0.1, 1) * (1 + dashes)).clip(0, 1)
 
 
 def _interiors(rng: Generator, cells: np.ndarray, diameter: float, amount: float) -> np.ndarray:

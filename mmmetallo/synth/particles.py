@@ -30,9 +30,11 @@ def generate_particles(rng: Generator, size: int) -> tuple[np.ndarray, np.ndarra
     diameter = log_uniform(rng, *rng.choice(list(DIAMETERS), p=list(DIAMETERS.values())))
     overlap = 0.04 if light == "section" else rng.choice([0.03, 0.1, 0.25, 0.6])
     side = size + 2 * (margin := int(diameter))  # so that the border cuts particles at random
-    particles = list(
-        _scatter(rng, side, diameter, overlap if light == "reflected" else overlap / 2)
+    # Only reflected light shows whether two particles are welded or merely touch.
+    overlap, welded = (
+        (overlap, rng.choice([0, 0.15, 0.4])) if light == "reflected" else (overlap / 2, 0)
     )
+    particles = list(_scatter(rng, side, diameter, overlap, welded))
     particles.sort(key=lambda particle: particle.radius * rng.lognormal(0, 0.5))  # lowest first
 
     paint = {"reflected": _reflected, "transmitted": _transmitted, "section": _section}[light]
@@ -54,17 +56,25 @@ def generate_particles(rng: Generator, size: int) -> tuple[np.ndarray, np.ndarra
     return image, (np.cumsum(is_kept, dtype=np.int32) * is_kept)[ids]
 
 
-def _scatter(rng: Generator, side: int, diameter: float, overlap: float) -> Iterator[Particle]:
-    """Largest first, each where no more than the share `overlap` of it is taken."""
+def _scatter(
+    rng: Generator, side: int, diameter: float, overlap: float, welded: float
+) -> Iterator[Particle]:
+    """Largest first, each where no more than the share `overlap` of it is taken.
+
+    The share `welded` of them carry smaller ones, which belong to them.
+    """
     shapes = rng.choice(list(SHAPES), 2, p=list(SHAPES.values()))
     mixture, stickiness = rng.choice([0, 0.1, 0.4]), rng.choice([0, 0.6, 0.9])
     spread, corners = rng.choice([0.06, 0.2, 0.4, 0.6]), rng.choice([3, 4, 4, 6])
     count = rng.poisson(log_uniform(rng, 0.2, 3) * (side / diameter) ** 2)
-    radii = np.sort(rng.lognormal(np.log(diameter / 2), spread, count).clip(2, 1.8 * diameter))
+    fines = rng.lognormal(np.log(diameter / 10), 0.4, rng.choice([0, 0, count // 2]))
+    radii = np.append(rng.lognormal(np.log(diameter / 2), spread, count), fines)
+    radii = np.sort(radii.clip(2, 1.8 * diameter))
     taken = np.zeros((side, side), np.float32)
     placed: list[tuple[complex, float]] = []
     for radius in radii[::-1]:
         outline = radius * _outline(rng, shapes[int(rng.random() < mixture)], corners)
+        outline = _with_lobes(rng, outline) if rng.random() < welded else outline
         for _ in range(4):
             centre = complex(*rng.uniform(0, side, 2))
             if placed and rng.random() < stickiness:
@@ -104,6 +114,17 @@ def _outline(rng: Generator, shape: str, corners: int) -> np.ndarray:
     return stretched * np.exp(2j * np.pi * rng.random())
 
 
+def _with_lobes(rng: Generator, outline: np.ndarray) -> np.ndarray:
+    """Each point moves out to the far side of any disc that its ray from 0 meets."""
+    reach, rays = abs(outline), outline / abs(outline)
+    for place in rng.choice(outline, rng.integers(1, 4)):
+        radius = abs(place) * log_uniform(rng, 0.15, 0.8)
+        centre = place * (1 + rng.uniform(-0.2, 0.6) * radius / abs(place)) * rays.conj()
+        chord = radius**2 - centre.imag**2
+        reach = np.maximum(reach, (centre.real + np.sqrt(chord.clip(0))) * (chord > 0))
+    return reach * rays
+
+
 def _cover(outline: np.ndarray, side: int) -> tuple[tuple[slice, slice], np.ndarray]:
     points = np.column_stack([outline.real, outline.imag])
     start, stop = np.clip([points.min(0) - 3, points.max(0) + 4], 0, side).astype(int)
@@ -141,15 +162,18 @@ def _support(rng: Generator, side: int, diameter: float) -> np.ndarray:
 def _reflected(rng: Generator, particles: list[Particle], side: int, diameter: float) -> np.ndarray:
     """The SEM: bright or dim rims, light from one side, and shadows on what lies below."""
     base = rng.uniform(0.02, 0.4)
+    craters = (clouds(rng, side, 2 * diameter) + 0.1 * clouds(rng, side, 6) - 1) * 8  # in the tape
     surface = base + _support(rng, side, diameter)
-    texture = 1 + _roughness(rng, side, diameter)
+    surface += rng.choice([0, 0, 0.06]) * (np.exp(-(craters**2)) - craters.clip(0, 1))
+    texture, unlikeness = _roughness(rng, side, diameter), rng.uniform(0, 0.7)
     brightness, variety = base + rng.uniform(0.12, 0.55), rng.uniform(0, 0.25)
     rim, rounding = rng.uniform(-0.6, 0.9), rng.choice([0.25, 1, 1])
     slant, shadow, depth_fade = rng.normal(0, 0.15, 2), rng.uniform(0, 0.9), rng.uniform(0, 0.45)
     for index, (window, cover, radius) in enumerate(particles):
         height = blur(_height(cover, rounding), 0.6)
         lit = np.tensordot(slant, np.gradient(height), 1) * radius
-        shade = (1 + rim * (1 - height) + 0.5 * np.tanh(2 * lit)) * texture[window]
+        rough = (1 + rng.lognormal(0, unlikeness) * texture[window]).clip(0.2)
+        shade = (1 + rim * (1 - height) + 0.5 * np.tanh(2 * lit)) * rough
         own = rng.lognormal(0, variety) * (1 - depth_fade * (1 - index / len(particles)))
         surface[window] *= 1 - shadow * blur(cover, 1.5)
         surface[window] += cover * (brightness * own * shade - surface[window])

@@ -22,7 +22,7 @@ def grow_grains(rng: Generator, size: int, diameter: float) -> np.ndarray:
     """Grains numbered from 1, equiaxed, drawn out or duplex, with straight to ragged boundaries.
 
     Each pixel goes to the nearest rim of a loose packing of discs. As in annealed metal, that
-    makes small grains bulge into large ones.
+    makes small grains bulge into large ones. Going by the shortest tangent gives polygons.
     """
     side = size + 2 * (margin := int(diameter))  # so that the border cuts grains at random
     stretch = np.sqrt(log_uniform(rng, 1.2, 5)) if rng.random() < 0.2 else 1.0
@@ -30,7 +30,7 @@ def grow_grains(rng: Generator, size: int, diameter: float) -> np.ndarray:
     nearest = np.full((side, side), np.inf, np.float32)
     cells = np.zeros((side, side), np.int32)
     rolling, crowding = rng.uniform(0, np.pi), rng.uniform(0, 0.6)
-    oddness = rng.choice([0.04, 0.1, 0.25])
+    oddness, has_polygons = rng.choice([0.04, 0.1, 0.25]), rng.random() < 0.3
     for index, (row, column, radius) in enumerate(_nuclei(rng, side, diameter), start=1):
         if nearest[row, column] < crowding * radius:
             continue
@@ -41,7 +41,7 @@ def grow_grains(rng: Generator, size: int, diameter: float) -> np.ndarray:
         cos, sin = float(np.cos(angle)), float(np.sin(angle))
         length = float(stretch * np.exp(abs(rng.normal(0, oddness))))
         to_rim = cv2.magnitude((dx * cos + dy * sin) / length, (dy * cos - dx * sin) * length)
-        to_rim -= radius
+        to_rim = (to_rim**2 - radius**2) / diameter if has_polygons else to_rim - radius
         cells[window][to_rim < nearest[window]] = index
         np.minimum(nearest[window], to_rim, out=nearest[window])
     return _without_crumbs(cells[margin:-margin, margin:-margin], SMALLEST_GRAIN * diameter**2)

@@ -42,8 +42,9 @@ def per_grain(rng: Generator, cells: np.ndarray, low: float, high: float) -> np.
 
 
 def boundaries(cells: np.ndarray) -> np.ndarray:
-    indices = cells.astype(np.float32)
-    return (cv2.dilate(indices, np.ones((2, 2), np.uint8)) != indices).astype(np.float32)
+    """1 on a line a pixel wide wherever two cells meet."""
+    steps = cv2.morphologyEx(cells.astype(np.float32), cv2.MORPH_GRADIENT, np.ones((2, 2)))
+    return (steps > 0).astype(np.float32)
 
 
 def oriented_axes(angles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
