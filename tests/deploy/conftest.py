@@ -22,7 +22,8 @@ def make_run(tmp_path):
         if example is not None:  # centre the logits, so that every class wins somewhere
             bgr = torch.tensor(example[..., ::-1].copy()).permute(2, 0, 1)
             logits = network(network.data_preprocessor({"inputs": [bgr]})["inputs"])
-            network.decode_head.conv_seg.bias -= logits.mean((0, 2, 3))
+            bias = network.decode_head.conv_seg.bias
+            bias.view(logits.shape[1], -1).sub_(logits.mean((0, 2, 3))[:, None])
         run = tmp_path / "run"
         run.mkdir()
         meta = {"cfg": cfg.pretty_text, "dataset_meta": {"classes": classes}}

@@ -53,6 +53,8 @@ class MAUNetHead(BaseDecodeHead):
         channels: Width of the finest stage, which doubles with each coarser one.
             By default each stage is as wide as its skip.
         in_index: Which of the backbone's maps these are; by default the first ones.
+        upscale: The stride of the finest map. Each of its cells predicts so many pixels along
+            each side, which costs far less than decoding at full resolution. Not in the paper.
         attention: False gives a plain U-Net decoder.
         refine: Classify the coarsest map too, and let each stage add a correction. Not in the
             paper; the deep features then count from the first step, which short runs need.
@@ -68,6 +70,7 @@ class MAUNetHead(BaseDecodeHead):
         in_channels: Sequence[int] = (32, 64, 128, 256, 512),
         channels: int | None = None,
         in_index: Sequence[int] | None = None,
+        upscale: int = 1,
         attention: bool = True,
         refine: bool = False,
         align_labels: bool = False,
@@ -94,7 +97,9 @@ class MAUNetHead(BaseDecodeHead):
             loss_decode=loss_decode,
             **kwargs,
         )
-        self.align_labels = align_labels
+        self.upscale, self.align_labels = upscale, align_labels
+        if upscale > 1:
+            self.conv_seg = nn.Conv2d(widths[0], self.out_channels * upscale**2, 1)
         self.stages = nn.ModuleList(
             DecoderStage(
                 coarse_channels=coarse,
@@ -107,7 +112,7 @@ class MAUNetHead(BaseDecodeHead):
             for skip, width, coarse in zip(skips, widths, coarser, strict=True)
         )
         self.coarse_classifiers = nn.ModuleList(
-            nn.Conv2d(width, self.out_channels, 1) for width in coarser if refine
+            nn.Conv2d(width, self.conv_seg.out_channels, 1) for width in coarser if refine
         )
 
     def forward(self, inputs: Sequence[Tensor]) -> Tensor:
@@ -117,7 +122,8 @@ class MAUNetHead(BaseDecodeHead):
             if self.coarse_classifiers:
                 logits = double(logits + self.coarse_classifiers[level](decoded), skips[level])
             decoded = self.stages[level](decoded, skips[level])
-        return logits + self.cls_seg(decoded)
+        cells = logits + self.cls_seg(decoded)
+        return F.pixel_shuffle(cells, self.upscale) if self.upscale > 1 else cells
 
     def loss_by_feat(self, seg_logits: Tensor, batch_data_samples: SampleList) -> dict:
         if self.align_labels and training_progress() > ALIGN_FROM:

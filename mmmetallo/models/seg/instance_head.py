@@ -22,8 +22,6 @@ class MAUNetInstanceHead(MAUNetHead):
 
     Args:
         num_classes: With the background, which is class 0.
-        upscale: The stride of the finest map. Each of its cells predicts so many pixels along
-            each side, which costs far less than decoding at full resolution.
         boundary_weight: Of the boundary's loss, where that of the classes is 1.
         depth_weight: Likewise.
         kwargs: As for `MAUNetHead`. The losses are fixed.
@@ -38,13 +36,9 @@ class MAUNetInstanceHead(MAUNetHead):
         depth_weight: float = 4.0,
         **kwargs: Any,
     ) -> None:
-        super().__init__(num_classes=(num_classes + SHAPE_MAPS) * upscale**2, **kwargs)
-        self.num_classes, self.out_channels = num_classes, num_classes + SHAPE_MAPS
-        self.upscale = upscale
+        super().__init__(num_classes=num_classes + SHAPE_MAPS, upscale=upscale, **kwargs)
+        self.num_classes = num_classes
         self.boundary_weight, self.depth_weight = boundary_weight, depth_weight
-
-    def forward(self, inputs: Sequence[Tensor]) -> Tensor:
-        return F.pixel_shuffle(super().forward(inputs), self.upscale)
 
     def loss_by_feat(self, seg_logits: Tensor, batch_data_samples: SampleList) -> dict:
         """Unweighted cross-entropies, so that the boundary map sums to the boundaries' area."""

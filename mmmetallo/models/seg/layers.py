@@ -8,10 +8,14 @@ BATCH_NORM = {"type": "BN"}
 
 
 def double_conv(
-    in_channels: int, out_channels: int, norm_cfg: dict | None, dropout: float = 0.0
+    in_channels: int,
+    out_channels: int,
+    norm_cfg: dict | None,
+    dropout: float = 0.0,
+    stride: int = 1,
 ) -> nn.Sequential:
     return nn.Sequential(
-        ConvModule(in_channels, out_channels, 3, padding=1, norm_cfg=norm_cfg),
+        ConvModule(in_channels, out_channels, 3, stride, padding=1, norm_cfg=norm_cfg),
         ConvModule(out_channels, out_channels, 3, padding=1, norm_cfg=norm_cfg),
         nn.Dropout(dropout),
     )

@@ -15,7 +15,7 @@ from mmmetallo.registry import MODELS
 class MAUNet(BaseModule):
     """A U-Net encoder with frequency-aware skips, for images of any size.
 
-    Returns a map a stage, finest first: `channels[i]` channels at stride 2^i.
+    Returns a map a stage, finest first: `channels[i]` channels at stride `first_stride` * 2^i.
     `frequency_aware=False` gives plain skips; `dropout` follows each double convolution.
     """
 
@@ -24,6 +24,7 @@ class MAUNet(BaseModule):
         *,
         in_channels: int = 3,
         channels: Sequence[int] = (32, 64, 128, 256, 512),
+        first_stride: int = 1,
         frequency_aware: bool = True,
         dropout: float = 0.0,
         norm_cfg: dict | None = BATCH_NORM,
@@ -31,8 +32,8 @@ class MAUNet(BaseModule):
     ) -> None:
         super().__init__(init_cfg)
         self.stages = nn.ModuleList(
-            double_conv(before, after, norm_cfg, dropout)
-            for before, after in pairwise([in_channels, *channels])
+            double_conv(before, after, norm_cfg, dropout, stride=1 if level else first_stride)
+            for level, (before, after) in enumerate(pairwise([in_channels, *channels]))
         )
         self.skips = nn.ModuleList(
             FrequencyAwareSkip(width, norm_cfg) for width in channels[:-1] if frequency_aware
