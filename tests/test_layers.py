@@ -29,7 +29,7 @@ LAYERS = {
     "registry": [],
     "ops": ["registry"],
     "compat": ["ops", "files"],
-    "models": ["compat", "tasks"],
+    "models": ["compat", "tasks", "ready"],
     "datasets": ["compat", "tasks"],
     "recipes": ["models", "datasets"],
     "trained": ["recipes"],

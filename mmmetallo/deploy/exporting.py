@@ -68,7 +68,7 @@ def export(
     if int8 and not (examples and trained.recipe.task is Masks):
         raise InputError("--int8 is for segmentors, and needs --images to prove it on.")
     card = card_of(trained, examples, **card_fields)
-    model, difference = _checked_trace(TileGraph(trained), half, run)
+    model, difference = _checked_trace(TileGraph(trained), run, half=half, fold=int8)
 
     int8_iou = None
     if int8:
@@ -84,12 +84,14 @@ def export(
     return Agreement(difference, int8_iou)
 
 
-def _checked_trace(graph: TileGraph, half: bool, run: str | Path) -> tuple[ModelProto, float]:
+def _checked_trace(
+    graph: TileGraph, run: str | Path, *, half: bool, fold: bool
+) -> tuple[ModelProto, float]:
     use_torch = "Give the run itself to `analyze --model`, which runs it through torch."
     if not graph.recipe.is_exportable(graph.model):
         raise InputError(f"{run} is a stock detector, which cannot be exported. {use_torch}")
     try:
-        model = trace(graph)
+        model = trace(graph, fold)
         network = OnnxNetwork((halve_weights(model) if half else model).SerializeToString())
         difference = _largest_difference(network, TorchNetwork(graph, "cpu"))
     except Exception as error:  # from the tracer or from ONNX Runtime, which share no base

@@ -29,7 +29,8 @@ DYNAMIC_AXES = {
 }
 
 
-def trace(graph: TileGraph) -> onnx.ModelProto:
+def trace(graph: TileGraph, fold: bool = False) -> onnx.ModelProto:
+    """Unless batch norm is folded, the weights keep their names and can be trained further."""
     image = torch.zeros(160, 192, 3, dtype=torch.uint8)
     # The TorchScript tracer is the one exporter that every supported torch has.
     has_two = "dynamo" in inspect.signature(torch.onnx.export).parameters
@@ -51,6 +52,7 @@ def trace(graph: TileGraph) -> onnx.ModelProto:
             output_names=list(outputs),
             dynamic_axes={k: v for k, v in DYNAMIC_AXES.items() if k in inputs | outputs},
             opset_version=OPSET,
+            do_constant_folding=fold,
             **({"dynamo": False} if has_two else {}),  # type: ignore[arg-type]
         )
     for module in deformable:
