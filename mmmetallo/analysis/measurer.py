@@ -49,7 +49,9 @@ class Measurer:
             ]
         )
 
-    def record(self, field: Field, stem: str, review: Review) -> Record:
+    def record(
+        self, field: Field, stem: str, review: Review, observe: Callable[[Field], Observation]
+    ) -> Record:
         scale, store = scale_facts(field), self.folder.fields
         self.settings.min_size_px(scale["pixel_size_um"])  # it may need a scale
         made_from = {
@@ -65,7 +67,7 @@ class Measurer:
         if record := store.reuse(path, made_from, with_labelme=not review.is_deleted):
             self.reused += 1
             return record
-        seen = self._read_labels(field, stem, review) if review.labels else self._observe(field)
+        seen = self._read_labels(field, stem, review) if review.labels else observe(field)
         seen = leave_out(seen, review.left_out)
         record = measure_field(field, stem, seen, self.method["classes"], scale, self.settings)
         writers: Writers = {
@@ -83,7 +85,7 @@ class Measurer:
         store.put(path, made_from, record, writers, shapes)
         return record
 
-    def _observe(self, field: Field) -> Observation:
+    def observe(self, field: Field) -> Observation:
         return self.source.observe(field, self.settings.whole_image)
 
     def _read_labels(self, field: Field, stem: str, review: Review) -> Observation:

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from mmmetallo.analysis.layout import LABELME, is_output
+from mmmetallo.analysis.look_ahead import LookAhead
 from mmmetallo.analysis.measurer import Measurer
 from mmmetallo.analysis.method_file import save_method
 from mmmetallo.analysis.output import OutputFolder, open_folder
@@ -66,7 +68,7 @@ def run_analysis(
         run = _Run(Measurer(source, method, settings, folder, digest), scope, fields)
         findings = Findings(method, settings, failed, _specimens(run.fields, failed, scope))
 
-        with open_table(folder.staging / "particles.csv") as particles:
+        with open_table(folder.staging / "particles.csv") as particles, closing(run.observe):
             for record, review in run.records(progress, failed):
                 objects = findings.add(record, review)
                 write_columns(particles, objects, header=len(findings.fields) == 1)
@@ -112,6 +114,14 @@ class _Run:
         self.folder.stale = store.receipts.keys() - current - set(scope.others)
         self._contents = {f.name: content_key(measurer.digest(f.path), f.page) for f in fields}
         self.folder.reviews.follow(self._contents, {field.name for field in self._earlier})
+        self.observe = LookAhead(measurer.observe, list(filter(self._is_new, self.fields)))
+
+    def _is_new(self, field: Field) -> bool:
+        """Whether nothing is stored that could spare the model this field."""
+        store = self.folder.fields
+        receipt = store.receipts.get(store.path_for(self._stems[field]))
+        is_stored = receipt and receipt.made_from["recipe"] == self.measurer.recipe
+        return not (is_stored or field in self._earlier)
 
     def records(
         self, progress: Progress, failed: dict[str, str]
@@ -132,7 +142,7 @@ class _Run:
             if review.mark == "accepted" and not review.labels:
                 self._drop_if_outdated(review)
             try:
-                record = self.measurer.record(field, self._stems[field], review)
+                record = self.measurer.record(field, self._stems[field], review, self.observe)
             except (InputError, MemoryError) as error:
                 failed[field.name] = reason(error, field.path) or "too large for the memory."
                 continue
