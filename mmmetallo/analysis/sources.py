@@ -8,6 +8,7 @@ from mmmetallo.errors import InputError
 from mmmetallo.imaging import Field, Picture
 from mmmetallo.inference import load_model
 from mmmetallo.inference.model import Particles
+from mmmetallo.inference.scaling import at_scale
 from mmmetallo.inference.threshold import ThresholdModel
 from mmmetallo.ready import DEFAULT, READY
 from mmmetallo.tasks import TASKS, Result
@@ -75,6 +76,7 @@ class ModelSource:
             "sha256": self.model.sha256,
             "task": card.task,
             "classes": list(card.classes),
+            "background": card.background,
             "description": card.description,
             "credit": card.credit,
             "licence": card.licence,
@@ -87,6 +89,8 @@ class ModelSource:
 
     def observe(self, field: Field, whole_image: bool) -> Observation:
         picture = field.read() if whole_image else field.read_specimen()
-        return Observation(
-            picture, self.model.predict(picture.image, self.particles, picture.valid)
-        )
+        return self.look_at(picture, field.um_per_px())
+
+    def look_at(self, picture: Picture, um_per_px: float | None) -> Observation:
+        model = at_scale(self.model, um_per_px)
+        return Observation(picture, model.predict(picture.image, self.particles, picture.valid))

@@ -10,6 +10,7 @@ GRID = 32  # tiles start on multiples of the networks' stride, so all see the sa
 SAMPLE_PIXELS = 1024**2  # an image up to this size is its own sample
 SAMPLE_PATCH = 224
 SAMPLE_PATCHES = 3  # along each side
+PLACES = np.array([(0.5, 0.5), (0.1, 0.1), (0.9, 0.9), (0.1, 0.9), (0.9, 0.1)])
 
 
 class Tile(NamedTuple):
@@ -60,6 +61,14 @@ def sample_of(image: np.ndarray) -> np.ndarray:
     if image.shape[0] * image.shape[1] <= SAMPLE_PIXELS:
         return image
     return image[np.ix_(_patch_indices(image.shape[0]), _patch_indices(image.shape[1]))]
+
+
+def patches_of(image: np.ndarray, side: int, count: int) -> list[np.ndarray]:
+    """Up to five squares from the middle and the corners, or the image if it is no larger."""
+    if image.shape[0] * image.shape[1] <= count * side**2:
+        return [image]
+    corners = (PLACES[:count] * np.maximum(np.subtract(image.shape[:2], side), 0)).astype(int)
+    return [image[top : top + side, left : left + side] for top, left in corners]
 
 
 def _patch_indices(length: int) -> np.ndarray:

@@ -7,6 +7,7 @@ import numpy as np
 
 from mmmetallo.imaging import apply_chain, to_grey
 from mmmetallo.imaging.specimen.view import specimen_view
+from mmmetallo.imaging.tiling import rescale, sample_of
 from mmmetallo.inference.familiarity import judge
 from mmmetallo.inference.model import Particles
 from mmmetallo.inference.polarity import settle_polarity
@@ -20,6 +21,8 @@ class TiledModel:
     card: ModelCard
     name: str
     sha256: str
+    zoom: float = 1.0  # brings an image to the magnification of the training images
+    misfit: str | None = None  # why no zoom can
 
     def predict(
         self, image: np.ndarray, particles: Particles = "auto", valid: np.ndarray | None = None
@@ -29,16 +32,22 @@ class TiledModel:
             image = to_grey(image)
             polarity = settle_polarity(specimen_view(image, valid), particles)
             image = 255 - image if polarity == "dark" else image
-        unfamiliar = judge(card.familiarity, image) if card.familiarity else None
-        if unfamiliar and card.familiarity and valid is not None:
+        unfamiliar = self._judge(image)
+        if unfamiliar and valid is not None:
             # Either view may be the one it knows: some models are trained with the resin in sight.
-            unfamiliar = judge(card.familiarity, specimen_view(image, valid))
+            unfamiliar = self._judge(specimen_view(image, valid))
         if np.ptp(to_grey(image)):
             found = task.find(self._run, apply_chain(image, card.preprocessing), card)
         else:  # all that a network would find in a blank image comes from its own padding
             found = task.nothing(image.shape[:2])
         found = found if valid is None else found.within(valid)
         return replace(found, polarity=polarity, unfamiliar=unfamiliar or found.unfamiliar)
+
+    def _judge(self, image: np.ndarray) -> str | None:
+        if self.misfit or not self.card.familiarity:
+            return self.misfit
+        seen = rescale(sample_of(image) if self.zoom > 1 else image, self.zoom)
+        return judge(self.card.familiarity, seen)
 
     def _run(self, tile: np.ndarray, held: np.ndarray | None = None) -> dict[str, np.ndarray]:
         tile = np.ascontiguousarray(tile)

@@ -15,7 +15,14 @@ from mmmetallo.imaging.draw import IGNORED
 from mmmetallo.imaging.tiling import GRID
 from mmmetallo.labels import SPARSE_SHARE, Sample, Statistics, is_sparse
 from mmmetallo.recipes.global_pools import holding_pools
-from mmmetallo.recipes.plan import ALL_MIRRORS, Plan, needs_denoising, settle_crop, settle_scale
+from mmmetallo.recipes.plan import (
+    ALL_MIRRORS,
+    ZOOM,
+    Plan,
+    needs_denoising,
+    settle_crop,
+    settle_scale,
+)
 from mmmetallo.recipes.recipe import Predict, Recipe
 from mmmetallo.sampling import evenly
 from mmmetallo.tasks import Masks, Result
@@ -66,11 +73,14 @@ class MaskRecipe(Recipe):
         )
         if statistics.ignored_share > SPARSE_SHARE:  # a view that holds no label teaches nothing
             return replace(plan, focus_classes=tuple(range(len(statistics.classes) + 1)), focus=1.0)
+        if only_particles and len(statistics.classes) == 1:  # several may differ by size alone
+            return replace(plan, particle_diameters=_known_diameters(masks, scale))
         return plan
 
     def fit_any_network(self, cfg: Config, plan: Plan) -> None:
         padding = {"size_divisor": GRID}
         cfg.model.data_preprocessor.update(size=None, **padding, test_cfg=padding)
+        cfg.model_card.particle_diameters = plan.particle_diameters
 
     def fit_own_network(self, cfg: Config, plan: Plan) -> None:
         """The base reaches stride 1; leave out the levels that are not needed."""
@@ -104,7 +114,7 @@ class MaskRecipe(Recipe):
         if not _is_maunet(model):
             return GRID
         levels = model.extract_feat(torch.zeros(1, 3, GRID, GRID))
-        return GRID // model.decode_head(levels).shape[-1]
+        return GRID * model.decode_head.upscale // model.decode_head(levels).shape[-1]
 
     def outputs(
         self, model: Any, batch: Tensor, size: tuple[int, int], held: Tensor | None
@@ -145,6 +155,12 @@ class MaskRecipe(Recipe):
 
 def _is_maunet(model: Any) -> bool:
     return type(model.decode_head).__name__ in ("MAUNetHead", "MAUNetInstanceHead")
+
+
+def _known_diameters(masks: list[np.ndarray], scale: float) -> tuple[float, ...]:
+    """The range of the images' particles, widened as training varies the magnification."""
+    each = [float(own[1] * scale) for mask in masks if len(own := _thickness([mask])) > 1]
+    return (round(min(each) / ZOOM, 1), round(max(each) * ZOOM, 1)) if each else ()
 
 
 def _thickness(masks: list[np.ndarray]) -> np.ndarray:

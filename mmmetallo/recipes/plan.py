@@ -10,6 +10,7 @@ from mmmetallo.labels import Statistics
 from mmmetallo.sampling import evenly
 
 ALL_MIRRORS = ("horizontal", "vertical", "diagonal")
+ZOOM = 1.35  # the most that a view is enlarged or shrunk
 SMALLEST_IMAGE = 256  # shrinking further loses texture and saves little
 IMAGES_TO_INSPECT = 8
 
@@ -26,6 +27,7 @@ class Plan:
     focus: float = 0.5
     stretch: float = 1.0
     diameter: float | None = None  # set if `scale` is only typical, and each image has its own
+    particle_diameters: tuple[float, ...] = ()  # as in the model card
 
     def __str__(self) -> str:
         scale = f"objects scaled to {self.diameter:g} px" if self.diameter else None

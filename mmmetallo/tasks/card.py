@@ -1,12 +1,14 @@
 """What a model says about itself. An exported file holds this as JSON."""
 
 import json
-from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+import math
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Literal, get_origin
 
 from mmmetallo.imaging.tiling import GRID
 
 FORMAT_VERSION = 1
+SMALLEST_INPUT_SCALE = 0.02
 FLIPS = {"horizontal": (1,), "vertical": (0,), "half_turn": (0, 1)}  # the axes that each reverses
 
 
@@ -20,6 +22,8 @@ class ModelCard:
     preprocessing: list[dict] = field(default_factory=list)  # for imaging.apply_chain
     input_scale: float = 1.0
     particles: Literal["bright"] | None = None  # set if the model knows only bright particles
+    pixel_sizes: tuple[float, ...] = ()  # the least and the greatest in training, in µm, if known
+    particle_diameters: tuple[float, ...] = ()  # set if images are scaled to bring theirs between
     tile_size: int = 1024
     tile_margin: int = 64
     flips: tuple[str, ...] = ()
@@ -46,8 +50,11 @@ class ModelCard:
         rules = {
             "there must be 1 to 254 classes": 1 <= len(self.classes) <= 254,
             "names and descriptions must be text": all(isinstance(text, str) for text in texts),
-            "input_scale must be from 0.02 to 8": 0.02 <= self.input_scale <= 8,
+            "input_scale must be from 0.02 to 8": SMALLEST_INPUT_SCALE <= self.input_scale <= 8,
             "object_diameter must be from 8 to 256": 8 <= (self.object_diameter or 8) <= 256,
+            "pixel_sizes and particle_diameters each need the least and the greatest, or none": (
+                _is_range(self.pixel_sizes) and _is_range(self.particle_diameters)
+            ),
             "least_clarity must be from 0 to 1": 0 <= self.least_clarity <= 1,
             "least_confidence must be from 0 to 1": 0 <= self.least_confidence <= 1,
             "largest_share must be from 0 to 1": 0 <= self.largest_share <= 1,
@@ -79,12 +86,22 @@ class ModelCard:
     @classmethod
     def from_fields(cls, fields: dict[str, Any]) -> "ModelCard":
         """From JSON or a config, where lists stand for tuples."""
-        lists = {"classes", "flips", "speck_areas", "speck_confidences", "voter_spacings"}
+        lists = {name for name, kind in cls.__annotations__.items() if get_origin(kind) is tuple}
         sequences: dict = {key: tuple(fields[key]) for key in fields.keys() & lists}
         # Release 0.1.0 stored the half turn as "diagonal".
         flips = fields.get("flips", ())
         sequences["flips"] = tuple("half_turn" if flip == "diagonal" else flip for flip in flips)
         return cls(**fields | sequences)
 
+    def rescaled(self, input_scale: float) -> "ModelCard":
+        """For images at another magnification, where specks have other areas."""
+        zoom = input_scale / self.input_scale
+        areas = tuple(round(area / zoom**2) for area in self.speck_areas)
+        return replace(self, input_scale=input_scale, speck_areas=areas)
+
     def to_json(self) -> str:
         return json.dumps(asdict(self), separators=(",", ":"))
+
+
+def _is_range(ends: tuple[float, ...]) -> bool:
+    return not ends or (len(ends) == 2 and 0 < ends[0] <= ends[1] < math.inf)

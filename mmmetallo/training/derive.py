@@ -59,6 +59,9 @@ def derive_config(
     recipe.fit_any_network(cfg, plan)
     if model in RECIPES:
         recipe.fit_own_network(cfg, plan)
+    sizes = [size for sample in splits["train"] if (size := sample.field.um_per_px())]
+    if len(sizes) == len(splits["train"]) and not plan.diameter:
+        cfg.model_card.pixel_sizes = min(sizes), max(sizes)
     set_loaders(cfg, recipe, labelled, declaration, splits, statistics, plan)
 
     pixels = sum(math.prod(sample.frame) for sample in splits[split_to_score(splits)])

@@ -9,11 +9,10 @@ from mmengine.config import Config
 from mmmetallo.datasets.preprocessing import stage_of
 from mmmetallo.labels import LabelledSet, Sample, Statistics
 from mmmetallo.recipes import Recipe
-from mmmetallo.recipes.plan import Plan
+from mmmetallo.recipes.plan import ZOOM, Plan
 from mmmetallo.sampling import evenly
 from mmmetallo.training.folder import split_to_score
 
-ZOOM = 1.35  # the most that a view is enlarged or shrunk
 SEARCH_ZOOM = 4
 RARE_IMAGE_SHARE = 0.25
 CURVE_PIXELS = 2_000_000  # validated during training; the final scores take every image

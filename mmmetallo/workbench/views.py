@@ -103,6 +103,7 @@ class Views:
             if review.labels:
                 box, make = None, partial(self._read, reviews, review, method, settings)
             else:
+                key += str(self._um_per_px(source, name, settings))
                 box = None if self._found.peek(key) else self._preview(source, name, near)
                 make = partial(self._predict, source, name, settings, box)
             found = self._found.get(f"{key}{box or ''}", make)
@@ -156,8 +157,12 @@ class Views:
             mask, doubt = source.model.guess(features, box)
             masks = Masks(mask, unfamiliar=source.model.unfamiliar(features))
             return Found(Observation(picture, masks), doubt)
-        found = source.model.predict(picture.image, source.particles, picture.valid)
-        return Found(Observation(picture, found))
+        return Found(source.look_at(picture, self._um_per_px(source, name, settings)))
+
+    def _um_per_px(self, source: ModelSource, name: str, settings: Settings) -> float | None:
+        """None where the model has no use for it, so that setting the scale costs no new result."""
+        is_used = bool(source.model.card.pixel_sizes)
+        return self._album.with_settings(settings)[name].um_per_px() if is_used else None
 
 
 def _key(review: Review, method: dict[str, Any], settings: Settings) -> str:

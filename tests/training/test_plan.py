@@ -42,10 +42,16 @@ def test_fine_rare_particles_get_every_pixel_and_are_sought_out(tmp_path):
     assert (plan.scale, plan.crop, plan.strides[0], plan.focus_classes) == (1, (128, 128), 1, (1,))
 
 
+def test_a_model_of_one_kind_of_particle_knows_their_size(tmp_path):
+    plan = plan_for_discs(tmp_path, side=300, diameter=10, pitch=30)
+    assert plan.particle_diameters == pytest.approx((10 / 1.35, 10 * 1.35), rel=0.15)
+
+
 def test_wide_phases_are_shrunk(tmp_path):
     plan = plan_for_discs(tmp_path, side=1000, diameter=96, pitch=200)
     assert plan.scale == pytest.approx(1 / 3, abs=0.02)
     assert (plan.strides[0], plan.focus_classes) == (2, ())
+    assert not plan.particle_diameters
 
 
 def test_pools_along_a_surface_are_shrunk_and_kept_upright(tmp_path):

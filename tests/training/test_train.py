@@ -144,3 +144,12 @@ def test_maunet_learns_from_strokes(generated, tmp_path):
     assert any("Most pixels have no label" in note for note in scores["notes"])
     assert "lab_units" not in scores["classes"]["carbide"]
     assert evaluate(tmp_path / "run", generated / "spmid")["classes"]["carbide"]["IoU"] > 0.3
+
+
+def test_a_run_knows_the_scale_of_its_images_and_analyze_goes_by_it(generated, tmp_path):
+    data = shutil.copytree(generated / "spmid", tmp_path / "data")
+    (data / "labels.yaml").write_text("classes: [carbide]\npixel_size: 0.5um")
+    assert train(data, tmp_path / "run", 1) == 0
+    assert load_model(tmp_path / "run").card.pixel_sizes == (0.5, 0.5)
+    found = analyze(data / "test/images", model=tmp_path / "run", pixel_size="5um")
+    assert all("too far from the 0.5 µm" in reason for reason in found.fields["unfamiliar"])

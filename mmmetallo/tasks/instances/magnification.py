@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mmmetallo.imaging.tiling import rescale
+from mmmetallo.imaging.tiling import patches_of, rescale
 from mmmetallo.tasks.instances.hills import number_hills
 from mmmetallo.tasks.instances.maps import (
     boundary_map,
@@ -19,7 +19,6 @@ LADDER = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2)
 SMALLEST_SCALE, LARGEST_SCALE = 0.03, 2.5
 SMALLEST_VIEW = 48  # pixels along the longer side
 GLANCE, STUDY = (160, 2), (224, 5)  # the side of a patch, and their number
-PLACES = np.array([(0.5, 0.5), (0.1, 0.1), (0.9, 0.9), (0.1, 0.9), (0.9, 0.1)])
 FEW_OBJECTS = 3  # so few can look clear by chance
 TOLERANCE, MOST_STUDIES = 0.12, 3
 
@@ -65,7 +64,7 @@ def scale_for(diameter: float, wanted: float) -> float:
 def look(network: Network, image: np.ndarray, scale: float, side: int, patches: int) -> Sight:
     pixels = outermost = count = 0
     implied, predicted = [], []
-    for patch in _patches(image, round(side / scale), patches):
+    for patch in patches_of(image, round(side / scale), patches):
         maps = network(rescale(patch, scale))["logits"]
         inside = is_object(maps)
         ids = number_hills(landscape(maps)) * inside
@@ -80,10 +79,3 @@ def look(network: Network, image: np.ndarray, scale: float, side: int, patches: 
     clarity = 1 - np.square(depth - np.concatenate(predicted)).mean() / (depth.var() + 1e-6)
     diameter = mean_diameter(len(depth), outermost)
     return Sight(scale, diameter, len(depth) / pixels, max(float(clarity), 0), count)
-
-
-def _patches(image: np.ndarray, side: int, count: int) -> list[np.ndarray]:
-    if image.shape[0] * image.shape[1] <= count * side**2:
-        return [image]
-    corners = (PLACES[:count] * np.maximum(np.subtract(image.shape[:2], side), 0)).astype(int)
-    return [image[top : top + side, left : left + side] for top, left in corners]

@@ -21,6 +21,7 @@ from mmmetallo.measure.tally import ParticleTally, tally_particles
 from mmmetallo.tasks.card import ModelCard
 from mmmetallo.tasks.masks.doubts import doubt
 from mmmetallo.tasks.masks.grains import grow_over_lines
+from mmmetallo.tasks.masks.magnification import find_scale
 from mmmetallo.tasks.masks.scores import confusion_matrix, score_masks
 from mmmetallo.tasks.masks.specks import remove_doubtful, remove_specks
 from mmmetallo.tasks.masks.stitching import stitch_mask, tile_logits
@@ -44,7 +45,8 @@ class Masks(Result):
 
     @classmethod
     def find(cls, network: Network, image: np.ndarray, card: ModelCard) -> "Masks":
-        seen = rescale(image, card.input_scale)
+        scale = find_scale(network, image, card)
+        seen = rescale(image, scale)
         views = 1 + len(card.flips)
         tiles = ((tile, logits / views) for tile, logits in tile_logits(network, seen, card))
         needs_confidence = card.speck_confidences or card.least_confidence
@@ -52,7 +54,7 @@ class Masks(Result):
         mask = stitch_mask(tiles, seen.shape[:2], image.shape[:2], confidence)
         if confidence is not None:
             remove_doubtful(mask, confidence, card.speck_confidences)
-        remove_specks(mask, card.speck_areas)
+        remove_specks(mask, card.rescaled(scale).speck_areas)
         return cls(mask, confidence, unfamiliar=doubt(mask, confidence, card))
 
     @classmethod

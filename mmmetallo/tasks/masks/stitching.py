@@ -15,12 +15,11 @@ def tile_logits(
     network: Network, image: np.ndarray, card: ModelCard
 ) -> Iterator[tuple[Tile, np.ndarray]]:
     """Global poolings are taken once, from a sample of the image, and held for all tiles."""
-    sample = sample_of(image)
+    rows = plan_tiles(image.shape[0], image.shape[1], card.tile_size, card.tile_margin)
+    sample = image if max(image.shape[:2]) <= card.tile_size else sample_of(image)
     overall = network(sample)
     held = overall.get("pooled")
-    for tile in chain(
-        *plan_tiles(image.shape[0], image.shape[1], card.tile_size, card.tile_margin)
-    ):
+    for tile in chain(*rows):
         pixels = tile.cut(image)
         is_sample = pixels.shape == sample.shape == image.shape
         logits = (overall if is_sample else network(pixels, held))["logits"]
