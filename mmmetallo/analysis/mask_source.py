@@ -90,6 +90,7 @@ class MaskSource:
             "model": None,
             "task": self._task.task,
             "classes": list(settled.classes) or ["particle"],  # empty masks are a result of 0 %
+            "background": settled.background,
             "description": f"{origin}: {'; '.join(meanings)}.",
             "by_colour": self._coding.by_colour,
             "painted": settled.painted,

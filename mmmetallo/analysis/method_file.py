@@ -131,7 +131,7 @@ def save_method(out: Path, options: Mapping[str, Any]) -> str | None:
             if read_method(file) == entries:  # it says the same, and may have comments
                 return None
         kept = keep_edited(out, METHOD, file)
-    entries = {"format_version": FORMAT_VERSION} | entries
+    entries = {"format_version": FORMAT_VERSION} | _with_own_files_relative(entries, out.resolve())
     write_text(file, yaml.safe_dump(entries, sort_keys=False, allow_unicode=True, width=100))
     write_text(digest, file_digest(file))
     return kept
@@ -145,19 +145,29 @@ def _check_keys(keys: Iterable[str], where: str) -> None:
 
 
 def _with_absolute_paths(options: Mapping[str, Any], folder: Path) -> Options:
-    def is_file(key: str, value: Any) -> bool:
-        if key == "model":
-            return value not in READY
-        if key == "pixel_size":
-            return isinstance(value, os.PathLike) or str(value).lower().endswith(TABLE_SUFFIXES)
-        return key in _FILES
-
     return {
         key: str((folder / Path(value).expanduser()).resolve())
-        if value and is_file(key, value)
+        if value and _is_file(key, value)
         else value
         for key, value in options.items()
     }
+
+
+def _with_own_files_relative(options: Options, folder: Path) -> Options:
+    """So that a results folder can be moved or sent with the model that was painted in it."""
+    return options | {
+        key: f"./{Path(value).relative_to(folder).as_posix()}"
+        for key, value in options.items()
+        if _is_file(key, value) and Path(value).is_relative_to(folder)
+    }
+
+
+def _is_file(key: str, value: Any) -> bool:
+    if key == "model":
+        return value not in READY
+    if key == "pixel_size":
+        return isinstance(value, os.PathLike) or str(value).lower().endswith(TABLE_SUFFIXES)
+    return key in _FILES
 
 
 def _plain(value: Any) -> Any:

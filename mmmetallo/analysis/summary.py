@@ -19,12 +19,14 @@ from mmmetallo.analysis.report.figures import Row
 from mmmetallo.analysis.reviews import Review
 from mmmetallo.analysis.settings import Settings
 from mmmetallo.analysis.verdicts import judge, read_limits
+from mmmetallo.labels.names import class_key
 from mmmetallo.measure.particles import Table, with_least_size
 from mmmetallo.measure.tally import ParticleTally, Tally
 from mmmetallo.tasks import TASKS
 from mmmetallo.tasks.result import Measured
 
 FORMAT_VERSION = 1
+_NAMELESS = ("matrix", "background")  # a matrix with a name is a phase, and gets its fraction
 _ONLY_OVER_FIELDS = ("_ci95", "_low", "_high", "relative_accuracy_percent", "fields_needed")
 
 
@@ -62,7 +64,11 @@ class Findings:
             measured = Measured({key: column[rows] for key, column in objects.items()}, totals)
             tally = self.task.tally(measured, facts["measured_px"], pixel_size)
             if isinstance(tally, ParticleTally):
-                tally = replace(tally, graphite_px=sum(int(areas.sum()) for areas in graphite))
+                tally = replace(
+                    tally,
+                    graphite_px=sum(int(areas.sum()) for areas in graphite),
+                    matrix_px=_matrix_px(facts, objects),
+                )
             self._examples[facts["specimen"], name] = tally
             self.tallies.setdefault((facts["specimen"], name), []).extend(
                 [] if why_not else [tally]
@@ -161,11 +167,17 @@ class Findings:
         }
 
     def _figures(self, tallies: Sequence[Tally], name: str) -> dict[str, Any]:
-        figures = self.task.summarise(tallies, self.settings.asked_of(name))
+        is_named = class_key(self.method.get("background", "matrix")) not in _NAMELESS
+        asked = self.settings.asked_of(name)._replace(matrix_fraction=is_named)
+        figures = self.task.summarise(tallies, asked)
         return {
             key: None if isinstance(value, float) and math.isnan(value) else value
             for key, value in figures.items()
         }
+
+
+def _matrix_px(facts: dict[str, Any], objects: Table) -> float:
+    return math.nan if facts.get("unseen") else facts["measured_px"] - int(objects["area_px"].sum())
 
 
 def _by_specimen(rows: Sequence[Row]) -> dict[str, list[Row]]:

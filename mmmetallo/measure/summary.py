@@ -31,6 +31,7 @@ class Asked(NamedTuple):
     nodularity: bool = False
     pearlite_share: bool = False
     layer: bool = False
+    matrix_fraction: bool = False
     spheroidised_aspect: float | None = None
 
 
@@ -74,6 +75,9 @@ def summarise_particles(fields: Sequence[ParticleTally], asked: Asked) -> Figure
     if asked.pearlite_share:
         share = known_interval([ratio(f.covered_px, f.field_px - f.graphite_px) for f in fields])
         figures |= {"pearlite_share": share.mean, "pearlite_share_ci95": share.half_width}
+    if asked.matrix_fraction:
+        share = known_interval([ratio(field.matrix_px, field.field_px) for field in fields])
+        figures |= {"matrix_fraction": share.mean, "matrix_fraction_ci95": share.half_width}
     if asked.layer:
         figures |= summarise_layers([(f.layer, f.pixel_size or 1) for f in scaled], unit)
     if asked.spheroidised_aspect:

@@ -45,6 +45,7 @@ class ParticleTally(Tally):
     graphite: Graphite | None  # None without a scale
     layer: Layer = Layer()  # noqa: RUF009  (it is immutable)
     graphite_px: int = 0  # the area of other classes that are graphite
+    matrix_px: float = np.nan  # the area of no class; unknown if a class could not be seen
 
 
 def tally_particles(

@@ -81,3 +81,16 @@ def test_the_masks_of_an_analysis_measure_the_same(tmp_path, measure, micrograph
 def test_a_split_takes_the_class_names_of_its_set(tmp_path, generated, read_csv):
     assert main(["measure", str(generated / "spmid/val"), "--out", str(tmp_path / "out")]) == 0
     assert [row["class"] for row in read_csv(tmp_path / "out/specimens.csv")] == ["carbide"]
+
+
+def test_a_matrix_with_a_name_gets_its_area_fraction(tmp_path, measure, capsys):
+    write_image(tmp_path / "masks/a.png", squares(1, 2, 2))
+    write_image(tmp_path / "masks/b.png", squares(1))
+    assert "matrix_fraction" not in measure()[0]
+    declaration = "background: ferrite\nclasses: {pearlite: 1, bainite: 2}"
+    (tmp_path / "masks/labels.yaml").write_text(declaration)
+    assert [row["matrix_fraction"] for row in measure()] == ["0.94", "0.94", "0.98", "0.98"]
+    assert "ferrite (the matrix):\n  Area fraction 96.0 +/- 25.4 %" in capsys.readouterr().out
+    shown = (tmp_path / "out/report.html").read_text("utf-8").partition('id="matrix"')[2]
+    assert "ferrite" in shown[:50]
+    assert ">96.0<" in shown[:400]

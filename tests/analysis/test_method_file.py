@@ -121,3 +121,12 @@ def test_the_stored_method_asks_what_it_did():
     assert (share["value"], size["value"]) == pytest.approx((0.2935, 4.076), rel=0.02)
     assert summary["heading"]["report_number"] == "0007"
     assert summary["specimens"][0]["about"] == {"Heat": "0042"}
+
+
+def test_a_results_folder_can_be_moved_with_the_model_in_it(lab):
+    shutil.copytree(STORED / "0.2.0-quick/run", "first/painted")
+    assert run("--out", "first", "--model", "first/painted") == 0
+    assert "model: ./painted\n" in Path("first/method.yaml").read_text()
+    Path("first").rename("moved")
+    assert run("--out", "second", "--method", "moved/method.yaml") == 0
+    assert Path("second/fields.csv").read_bytes() == Path("moved/fields.csv").read_bytes()

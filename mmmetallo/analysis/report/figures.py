@@ -4,6 +4,7 @@ import math
 from typing import Any, NamedTuple
 
 from mmmetallo.measure.graphite import SIZE_CLASSES
+from mmmetallo.tasks import Instances
 
 Row = dict[str, Any]  # a specimen's or a field's figures for one class
 
@@ -29,6 +30,7 @@ QUANTITIES = {
     "measured_area_mm2": Quantity("Measured area", "mm²", is_estimate=False),
     "measured_area_mpx": Quantity("Measured area", "Mpx", is_estimate=False),
     "area_fraction": Quantity("Area fraction", "%", 100),
+    "matrix_fraction": Quantity("Area fraction of the matrix", "%", 100),
     "box_coverage": Quantity("Box coverage", "%", 100),
     "relative_accuracy_percent": Quantity(
         "Relative accuracy", "%RA", decimals=1, is_estimate=False
@@ -42,7 +44,7 @@ QUANTITIES = {
     **_lengths(d10="D10", d50="Median size D50", d90="D90"),
     **_lengths(d10_area="D10 by area", d50_area="Median by area", d90_area="D90 by area"),
     **_lengths(largest="Largest", is_estimate=False),
-    "heaviest_share": Quantity("Weight of the heaviest object", "%", 100, 0, is_estimate=False),
+    "heaviest_share": Quantity("Most influence of one object", "%", 100, 0, is_estimate=False),
     **_lengths(
         d10_volume="D10 by volume", d50_volume="Median by volume", d90_volume="D90 by volume"
     ),
@@ -130,11 +132,12 @@ def headline_keys(row: Row, share: str) -> list[str]:
     """Each kind of job leads with its own figure."""
     unit = row["unit"]
     size, thickness = f"d50_{unit}", [f"thickness{end}_{unit}" for end in ("", "_min", "_max")]
+    fills_field = Instances.are_grains(row["class"])
     jobs = {
         "layer_missing": [*thickness, "layer_missing"],
         "nodularity": ["nodularity", "nodules_per_mm2", share, "size_class"],
         "pearlite_share": ["pearlite_share", share],
-        "duplex": [*GRAIN_SIZES, share, "count", size, "aspect_ratio"],
+        "duplex": [*GRAIN_SIZES, *([] if fills_field else [share]), "count", size, "aspect_ratio"],
         "anisotropy_index": ["degree_of_orientation", f"band_spacing_{unit}", share],
         f"d50_volume_{unit}": [f"d50_volume_{unit}", size, "count", share, "circularity"],
     }
@@ -143,6 +146,12 @@ def headline_keys(row: Row, share: str) -> list[str]:
     # Every job's first figure, and then the others of the first job.
     keys = [keys[0] for keys in asked] + (asked or [plain])[0]
     return [key for key in dict.fromkeys(keys) if key in row][:MOST_HEADLINES]
+
+
+def matrix_results(results: list[Row]) -> list[Row]:
+    """One result for each specimen whose matrix has a figure to show."""
+    known = (r for r in results if r.get("matrix_fraction") is not None and not is_withheld(r))
+    return list({result["specimen"]: result for result in known}.values())
 
 
 def has_too_few_fields(result: Row, key: str) -> bool:

@@ -36,6 +36,7 @@ _HELPERS = (
     figures.judged,
     figures.left_out_share,
     figures.limit_text,
+    figures.matrix_results,
     figures.plural,
     figures.why_withheld,
 )

@@ -17,6 +17,7 @@ from mmmetallo.analysis.report.figures import (
     judged,
     left_out_share,
     limit_text,
+    matrix_results,
     plural,
     unfamiliar_left_out,
     why_withheld,
@@ -54,6 +55,10 @@ def result_lines(summary: dict[str, Any]) -> Iterator[str]:
     for result in summary["results"]:
         yield f"{result['specimen']}, {result['class']}, {plural(result['fields'], 'field')}:"
         yield f"  {_headline(result, TASKS[summary['method']['task']].share)}"
+    for result in matrix_results(summary["results"]):
+        share = f"Area fraction {figure(result, 'matrix_fraction')}".translate(_IN_ASCII)
+        yield f"{result['specimen']}, {summary['method']['background']} (the matrix):"
+        yield f"  {share}"
     for each in summary["differences"]:
         yield difference_text(each).translate(_IN_ASCII)
     for each in summary["verdicts"]:
