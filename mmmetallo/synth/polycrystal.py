@@ -40,8 +40,8 @@ def grow_grains(rng: Generator, size: int, diameter: float) -> np.ndarray:
         angle = rolling + rng.normal(0, 0.1 if stretch > 1 else 2)
         cos, sin = float(np.cos(angle)), float(np.sin(angle))
         length = float(stretch * np.exp(abs(rng.normal(0, oddness))))
-        to_rim = cv2.magnitude((dx * cos + dy * sin) / length, (dy * cos - dx * sin) * length)
-        to_rim = (to_rim**2 - radius**2) / diameter if has_polygons else to_rim - radius
+        squared = ((dx * cos + dy * sin) / length) ** 2 + ((dy * cos - dx * sin) * length) ** 2
+        to_rim = (squared - radius**2) / diameter if has_polygons else np.sqrt(squared) - radius
         cells[window][to_rim < nearest[window]] = index
         np.minimum(nearest[window], to_rim, out=nearest[window])
     return _without_crumbs(cells[margin:-margin, margin:-margin], SMALLEST_GRAIN * diameter**2)

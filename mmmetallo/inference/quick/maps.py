@@ -79,9 +79,14 @@ def _shape(plane: np.ndarray) -> Iterator[np.ndarray]:
         cv2.Sobel(plane, -1, *order) for order in ((1, 0), (0, 1), (2, 0), (1, 1), (0, 2))
     )
     yield plane
-    yield np.sqrt(cv2.magnitude(dx, dy))
+    yield _root_of_length(dx, dy)
     yield dxx + dyy
-    yield np.sqrt(cv2.magnitude(dxx - dyy, 2 * dxy))
+    yield _root_of_length(dxx - dyy, 2 * dxy)
+
+
+def _root_of_length(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """OpenCV's `magnitude` would round differently from run to run, by where the arrays lie."""
+    return np.sqrt(np.sqrt(x * x + y * y))
 
 
 def _blur(plane: np.ndarray, sigma: float) -> np.ndarray:
