@@ -37,7 +37,7 @@ class TiledModel:
             # Either view may be the one it knows: some models are trained with the resin in sight.
             unfamiliar = self._judge(specimen_view(image, valid))
         if np.ptp(to_grey(image)):
-            found = task.find(self._run, apply_chain(image, card.preprocessing), card)
+            found = task.find(self._run, apply_chain(image, card.preprocessing), card, valid)
         else:  # all that a network would find in a blank image comes from its own padding
             found = task.nothing(image.shape[:2])
         found = found if valid is None else found.within(valid)

@@ -69,8 +69,13 @@ class Result(ABC):
 
     @classmethod
     @abstractmethod
-    def find(cls, network: Network, image: np.ndarray, card: ModelCard) -> "Result":
-        """Run the network on the tiles of a preprocessed image, and stitch what it gives."""
+    def find(
+        cls, network: Network, image: np.ndarray, card: ModelCard, valid: np.ndarray | None = None
+    ) -> "Result":
+        """Run the network on the tiles of a preprocessed image, and stitch what it gives.
+
+        The scale and any doubts are judged by the `valid` pixels alone.
+        """
 
     @classmethod
     @abstractmethod

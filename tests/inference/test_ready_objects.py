@@ -54,6 +54,14 @@ def test_grains_are_found_at_any_size_with_dark_or_bright_lines(grains, pitch, b
     assert found.unfamiliar is None
 
 
+def test_resin_beside_the_specimen_does_not_make_its_grains_unfamiliar(grains):
+    image, ids = voronoi(30)
+    mounted, true = (np.pad(each, ((0, 0), (0, 720))) for each in (image, ids))
+    found = grains.predict(mounted, valid=true > 0)
+    assert found.unfamiliar is None
+    assert jaccard(found, true) > 0.9
+
+
 def test_analyze_gives_the_grain_size_unasked(tmp_path):
     write_image(tmp_path / "field.png", voronoi(40)[0])
     fields = analyze(tmp_path, model="grains", pixel_size=1).fields

@@ -45,7 +45,9 @@ class Boxes(Result):
     weak: Found = field(default=_NONE, repr=False)  # below the threshold: they count in AP alone
 
     @classmethod
-    def find(cls, network: Network, image: np.ndarray, card: ModelCard) -> "Boxes":
+    def find(
+        cls, network: Network, image: np.ndarray, card: ModelCard, valid: np.ndarray | None = None
+    ) -> "Boxes":
         seen = rescale(image, card.input_scale)
         tiles = plan_tiles(seen.shape[0], seen.shape[1], card.tile_size, card.tile_margin)
         sure, weak = {}, {}

@@ -46,8 +46,10 @@ class Instances(Result):
         return self._indices[self.ids]
 
     @classmethod
-    def find(cls, network: Network, image: np.ndarray, card: ModelCard) -> "Instances":
-        ids, classes, reason = find_objects(network, image, card)
+    def find(
+        cls, network: Network, image: np.ndarray, card: ModelCard, valid: np.ndarray | None = None
+    ) -> "Instances":
+        ids, classes, reason = find_objects(network, image, card, valid)
         return cls(ids, classes, unfamiliar=reason)
 
     @classmethod

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from mmmetallo.imaging.specimen.view import specimen_view
 from mmmetallo.imaging.tiling import Tile, rescale
 from mmmetallo.tasks.card import ModelCard
 from mmmetallo.tasks.instances.doubts import doubt
@@ -18,13 +19,13 @@ SMALLEST_OBJECT = 6  # in the network's pixels
 
 
 def find_objects(
-    network: Network, image: np.ndarray, card: ModelCard
+    network: Network, image: np.ndarray, card: ModelCard, valid: np.ndarray | None = None
 ) -> tuple[np.ndarray, np.ndarray, str | None]:
     """Ids from 1, the class of each, and why they are not to be trusted, if so."""
     network = _giving_maps(network, card)
     scale, reason = card.input_scale, None
     if card.object_diameter:
-        scale, sight = find_scale(network, image, card.object_diameter)
+        scale, sight = find_scale(network, specimen_view(image, valid), card.object_diameter)
         reason = doubt(sight, card)
     seen = rescale(image, scale)
     views = 1 + len(card.flips)

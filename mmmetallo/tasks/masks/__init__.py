@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from mmmetallo.imaging.draw import IGNORED, draw_mask
+from mmmetallo.imaging.specimen.view import specimen_view
 from mmmetallo.imaging.tiling import rescale
 from mmmetallo.labels import Sample
 from mmmetallo.labels.formats.labelme_writer import polygons
@@ -44,14 +45,18 @@ class Masks(Result):
     confidence: np.ndarray | None = None  # (H, W) uint8, if the card needs it
 
     @classmethod
-    def find(cls, network: Network, image: np.ndarray, card: ModelCard) -> "Masks":
-        scale = find_scale(network, image, card)
+    def find(
+        cls, network: Network, image: np.ndarray, card: ModelCard, valid: np.ndarray | None = None
+    ) -> "Masks":
+        scale = find_scale(network, specimen_view(image, valid), card)
         seen = rescale(image, scale)
         views = 1 + len(card.flips)
         tiles = ((tile, logits / views) for tile, logits in tile_logits(network, seen, card))
         needs_confidence = card.speck_confidences or card.least_confidence
         confidence = np.zeros(image.shape[:2], np.uint8) if needs_confidence else None
         mask = stitch_mask(tiles, seen.shape[:2], image.shape[:2], confidence)
+        if valid is not None:
+            mask *= valid
         if confidence is not None:
             remove_doubtful(mask, confidence, card.speck_confidences)
         remove_specks(mask, card.rescaled(scale).speck_areas)
