@@ -30,7 +30,15 @@ def mixed_precision_wrapper() -> str:
 
 
 def lay_out(model: nn.Module, cfg: Any) -> nn.Module:
-    return model.to(memory_format=torch.channels_last) if cfg.get("channels_last") else model
+    is_wanted = cfg.get("channels_last") and not any(map(_overruns_on_avx2, model.modules()))
+    return model.to(memory_format=torch.channels_last) if is_wanted else model
+
+
+def _overruns_on_avx2(layer: nn.Module) -> bool:
+    """With channels last, oneDNN's gradient for such a kernel writes past the end of a buffer."""
+    if not isinstance(layer, nn.Conv2d):
+        return False
+    return layer.kernel_size == (1, 1) and layer.stride != (1, 1) and layer.in_channels % 8 > 0
 
 
 def compute_losses_in_float32(model: nn.Module) -> None:
