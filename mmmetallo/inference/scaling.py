@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from mmmetallo.inference.model import Model
 from mmmetallo.inference.tiled_model import TiledModel
 from mmmetallo.tasks.card import SMALLEST_INPUT_SCALE
@@ -17,11 +15,11 @@ def at_scale(model: Model, um_per_px: float | None) -> Model:
     card = model.card
     if not (isinstance(model, TiledModel) and card.pixel_sizes and um_per_px):
         return model
-    zoom = float(um_per_px / np.clip(um_per_px, *card.pixel_sizes))
+    least, greatest = card.pixel_sizes
+    zoom = um_per_px / min(max(um_per_px, least), greatest)
     zoom = 1.0 if 1 / TOLERANCE < zoom < TOLERANCE else zoom
     wanted, largest = card.input_scale * zoom, max(card.input_scale, LARGEST_INPUT_SCALE)
     if not SMALLEST_INPUT_SCALE <= wanted <= largest:
-        least, greatest = card.pixel_sizes
         learnt = f"{least:.3g}" if least == greatest else f"{least:.3g} to {greatest:.3g}"
         return replace(
             model,

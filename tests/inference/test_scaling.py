@@ -68,6 +68,11 @@ def test_without_a_scale_the_particles_tell_it(diameter, scale):
     assert find_scale(bright_things, discs(diameter), card) == pytest.approx(scale, rel=0.15)
 
 
+def test_particles_too_large_to_be_seen_are_found_by_a_coarser_look():
+    found = model(particle_diameters=(8, 16)).predict(discs(56))
+    assert found.mask.mean() == pytest.approx(np.pi / 16, rel=0.05)
+
+
 def test_a_field_with_next_to_nothing_keeps_its_scale():
     card = ModelCard("segmentation", ("carbide",), particle_diameters=(8, 16))
     assert find_scale(bright_things, np.pad(discs(2)[:4, :4], 100), card) == 1

@@ -1,5 +1,7 @@
 """Finding a scale at which a network sees an image's particles at a size that it has learnt."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from mmmetallo.imaging.tiling import patches_of, rescale
@@ -10,24 +12,42 @@ from mmmetallo.tasks.result import Network
 SIDE, PATCHES = 192, 5
 SMALLEST_SCALE, LARGEST_SCALE = 0.05, 2.0
 TOLERANCE, MOST_LOOKS = 0.1, 4
+SMALLEST_VIEW, CLEARLY_MORE = 200, 1.3
+
+
+class Sight(NamedTuple):
+    scale: float
+    cover: float  # the share of the area that is marked
+    diameter: float  # 4 area / perimeter of that, in the image's pixels; 0 for next to nothing
 
 
 def find_scale(network: Network, image: np.ndarray, card: ModelCard) -> float:
     """The scale nearest to the card's own that brings the particles within its diameters."""
-    scale = usual = card.input_scale
+    usual = card.input_scale
     if not card.particle_diameters:
         return usual
+    least, greatest = card.particle_diameters
+    sight = _first_sight(network, image, usual)
     for _ in range(MOST_LOOKS):
-        own = _diameter_at(network, image, scale) / scale
-        wanted = np.clip(own * usual, *card.particle_diameters) / own if own else scale
-        before, scale = scale, float(np.clip(wanted, SMALLEST_SCALE, LARGEST_SCALE))
-        if abs(np.log(scale / before)) < TOLERANCE:
+        own = sight.diameter
+        wanted = np.clip(own * usual, least, greatest) / own if own else sight.scale
+        scale = float(np.clip(wanted, SMALLEST_SCALE, LARGEST_SCALE))
+        if abs(np.log(scale / sight.scale)) < TOLERANCE:
             break
+        sight = _look(network, image, scale)
     return usual if abs(np.log(scale / usual)) < TOLERANCE else scale
 
 
-def _diameter_at(network: Network, image: np.ndarray, scale: float) -> float:
-    """4 area / perimeter of all that is marked, as the network sees it; 0 for next to nothing."""
+def _first_sight(network: Network, image: np.ndarray, scale: float) -> Sight:
+    """Particles far too large go unseen, so a coarser look wins if it shows clearly more."""
+    best = _look(network, image, scale)
+    while (scale := scale / 4) * max(image.shape[:2]) >= SMALLEST_VIEW:
+        sight = _look(network, image, scale)
+        best = sight if sight.diameter and sight.cover > CLEARLY_MORE * best.cover else best
+    return best
+
+
+def _look(network: Network, image: np.ndarray, scale: float) -> Sight:
     pixels = area = steps = 0
     for patch in patches_of(image, round(SIDE / scale), PATCHES):
         logits = network(rescale(patch, scale))["logits"]
@@ -35,4 +55,5 @@ def _diameter_at(network: Network, image: np.ndarray, scale: float) -> float:
         pixels, area = pixels + marked.size, area + int(marked.sum())
         steps += sum(int(np.diff(marked, axis=axis).sum()) for axis in (0, 1))
     perimeter = max(steps, 1) * np.pi / 4  # a staircase is 4 / pi times as long as its curve
-    return 4 * area / perimeter if area >= NEXT_TO_NOTHING * pixels else 0.0
+    diameter = 4 * area / perimeter / scale if area >= NEXT_TO_NOTHING * pixels else 0.0
+    return Sight(scale, area / pixels, diameter)
