@@ -21,13 +21,14 @@ VNNI = (23, 28)  # OpenCV's numbers for the processor features AVX512-VNNI and A
 
 
 class OnnxNetwork:
-    def __init__(self, content: bytes) -> None:
+    def __init__(self, content: bytes, may_overflow: bool = True) -> None:
+        """Without VNNI, fast sums of 8-bit weights overflow. Those of 7-bit weights do not."""
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4  # failures arrive as exceptions
         # Left alone, ONNX Runtime counts the host's cores even in a container, and spins on them.
         options.intra_op_num_threads = _thread_count()
         options.add_session_config_entry("session.force_spinning_stop", "1")
-        if not any(map(cv2.checkHardwareSupport, VNNI)):  # without it, fast 8-bit sums overflow
+        if may_overflow and not any(map(cv2.checkHardwareSupport, VNNI)):
             options.add_session_config_entry("session.x64quantprecision", "1")
         wanted = ("CUDAExecutionProvider", "CPUExecutionProvider")
         providers = [name for name in wanted if name in onnxruntime.get_available_providers()]

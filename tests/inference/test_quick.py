@@ -66,7 +66,7 @@ def test_painting_more_of_a_class_does_not_enlarge_it():
 def test_phases_of_one_grey_are_told_apart_by_colour():
     colours = (150, 110, 100), (100, 135, 125)
     image, true = field(1, colours=colours)
-    assert (taught(colours=colours).predict(image).mask == true).mean() > 0.95
+    assert (taught(colours=colours).predict(image).mask == true).mean() > 0.97
 
 
 @pytest.mark.parametrize("index", [0, 1])

@@ -15,9 +15,10 @@ from mmmetallo.sampling import evenly
 from mmmetallo.tasks import Masks, ModelCard
 
 MOST_OF_A_CLASS, MOST_RANDOM = 1000, 2400  # pixels; they bound the time that a stroke takes
-INVERSE_PENALTY = 20  # against sample weights that add up to 1
+INVERSE_PENALTY = 6  # against sample weights that add up to 1
 FILTER_GAIN = 2.5  # the filters are few, and would be drowned by the trunk's channels
 ROUNDS, SURE = 2, 0.6
+RAREST, COMMON = 0.02, 0.15  # shares of the area
 FOLDS = 4  # of the views; leaving out one of so few images would let any other pass as familiar
 NEVER = -1e9  # the bias of a class that was not painted
 
@@ -76,8 +77,14 @@ def _regress(painted: Pixels, random: Pixels) -> tuple[np.ndarray, np.ndarray]:
     slopes = classifier.coef_ / spread
     biases = classifier.intercept_ - slopes @ centre
     if len(slopes) == 1:  # of two classes it gives only the second, against the first
-        return np.vstack([0 * slopes, slopes]), np.r_[0, biases]
-    return slopes, biases
+        slopes, biases = np.vstack([0 * slopes, slopes]), np.r_[0, biases]
+    return slopes, biases + _log_rarity(random.vectors @ slopes.T + biases)
+
+
+def _log_rarity(logits: np.ndarray) -> np.ndarray:
+    """A rare class that weighs as much as the others takes in too much: hold it back a little."""
+    counts = np.bincount(logits.argmax(axis=1), minlength=logits.shape[1])
+    return np.log((counts / max(len(logits), 1)).clip(RAREST, COMMON) / COMMON) / 2
 
 
 def _spread(vectors: np.ndarray) -> np.ndarray:

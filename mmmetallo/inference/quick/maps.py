@@ -15,12 +15,14 @@ import numpy as np
 from mmmetallo.tasks.result import Network
 
 TRUNK = Path(__file__).parents[1] / "weights" / "quick_trunk.onnx"
-TRUNK_SHA256 = "ac6a0e01b99c243aefc7392a83f889106065eea764de205dd0df41c42c0b899b"
-CREDIT = "Features from timm/resnet18.a1_in1k (Wightman, Touvron and Jegou, arXiv:2110.00476)."
+TRUNK_SHA256 = "b8757039290a3b683117842ad6e0d1a96fe5e772df50b1dcd708e01c78114da0"
+CREDIT = (
+    "Features distilled from timm/resnet18.a1_in1k (Wightman, Touvron and Jegou, arXiv:2110.00476)"
+    " and DINOv2 (Oquab et al., arXiv:2304.07193)."
+)
 LICENCE = "Apache-2.0"
 TRUNK_STRIDES = (4, 8, 16)
 FILTERS, FEATURES = 33, 481  # the filters come first
-TURNS = 4
 
 
 class Map(NamedTuple):
@@ -30,27 +32,18 @@ class Map(NamedTuple):
 
 def maps_of(planes: np.ndarray) -> list[Map]:
     """Of (3, H, W) planes whose exposure is undone. The maps may reach a little beyond them."""
-    # With one pixel more than whole cells, the cells stay in place when the tile is turned.
+    # With one pixel more than whole cells, there is a cell on the last pixel too.
     padding = [(0, (1 - length) % TRUNK_STRIDES[-1]) for length in planes.shape[1:]]
     planes = np.pad(planes, [(0, 0), *padding], "reflect")
-    return [*_filter_maps(planes), *map(Map, TRUNK_STRIDES, _trunk_maps(planes))]
-
-
-def _trunk_maps(planes: np.ndarray) -> list[np.ndarray]:
-    """Summed over quarter turns, so that a stroke teaches a texture in every direction."""
-    totals = [values[0] for values in _trunk()(planes[None]).values()]
-    for turns in range(1, TURNS):
-        turned = np.ascontiguousarray(np.rot90(planes, turns, (1, 2)))
-        for total, values in zip(totals, _trunk()(turned[None]).values(), strict=True):
-            total += np.rot90(values[0], -turns)
-    return totals
+    learnt = (values[0] for values in _trunk()(planes[None]).values())
+    return [*_filter_maps(planes), *map(Map, TRUNK_STRIDES, learnt)]
 
 
 @cache
 def _trunk() -> Network:
     from mmmetallo.inference.onnx_file import OnnxNetwork  # the threshold starts faster without it
 
-    return OnnxNetwork(TRUNK.read_bytes())
+    return OnnxNetwork(TRUNK.read_bytes(), may_overflow=False)
 
 
 def _filter_maps(planes: np.ndarray) -> list[Map]:
@@ -98,6 +91,13 @@ def _enlarge(plane: np.ndarray, factor: int) -> np.ndarray:
     for _ in range(factor.bit_length() - 1):
         plane = cv2.pyrUp(plane)[:-1, :-1]
     return plane
+
+
+def edge_guide(maps: list[Map]) -> np.ndarray:
+    """The mixture of grey and the two tints that varies most. In a grey image it is the grey."""
+    planes = np.moveaxis(maps[0].values, 2, 0)[[0, -2, -1]]
+    mixture = np.linalg.eigh(np.cov(planes[:, ::4, ::4].reshape(3, -1), bias=True))[1][:, -1]
+    return np.tensordot(mixture.astype(np.float32), planes, 1)
 
 
 def vectors_at(maps: list[Map], places: np.ndarray) -> np.ndarray:

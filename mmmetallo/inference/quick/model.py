@@ -15,7 +15,7 @@ from mmmetallo.inference.familiarity import judge
 from mmmetallo.inference.model import Particles
 from mmmetallo.inference.quick.exposure import Exposure
 from mmmetallo.inference.quick.features import Features
-from mmmetallo.inference.quick.maps import FEATURES, TRUNK_SHA256, Map, weighted_sums
+from mmmetallo.inference.quick.maps import FEATURES, TRUNK_SHA256, Map, edge_guide, weighted_sums
 from mmmetallo.inference.quick.snapping import snapped_mask
 from mmmetallo.tasks import Masks, ModelCard
 
@@ -82,7 +82,7 @@ class QuickModel:
         chances = np.exp((logits - logits.max(axis=0)).clip(-20))
         chances /= chances.sum(axis=0)
         doubt = (510 * (1 - chances.max(axis=0))).clip(0, 255).astype(np.uint8)
-        return np.array([snapped_mask(chances, guide=maps[0].values[..., 0]), doubt])
+        return np.array([snapped_mask(chances, edge_guide(maps)), doubt])
 
     def save(self, folder: Path) -> None:
         write_text(folder / FILE_NAME, self._to_json())

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-RADIUS = 5  # pixels
+RADIUS = 6  # pixels
 FAINT = 0.001  # a variance of the guide, below which it is smoothed over
 
 
