@@ -1,10 +1,10 @@
-# The recipe of the shipped carbide model; docs/carbide-model.md has the commands.
+# The tuned recipe on real and generated carbides.
 _base_ = ["../_base_/models/maunet_r18.py", "../_base_/datasets/carbides.py"]
 
 model = dict(
-    backbone=dict(last_stage_blocks=1),  # to fit in 5 MB
+    backbone=dict(last_stage_blocks=1),
     decode_head=dict(
-        align_labels=False,  # as the shipped weights were trained and scored
+        align_labels=False,
         # With even weights, faint particles are dropped and the area fraction comes out low.
         loss_decode=[
             dict(type="mmmetallo.TverskyLoss", alpha=0.75, beta=1.25),

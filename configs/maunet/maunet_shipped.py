@@ -1,9 +1,8 @@
-# The same recipe on all ten real images, for twice as long, so nothing is left to score.
-_base_ = "maunet_r18_carbides.py"
+# The second stage on all ten real images, so nothing is left to score.
+_base_ = "maunet_carbides.py"
 
-real, generated = _base_.train_dataloader.dataset.datasets
+real, *others = _base_.train_dataloader.dataset.datasets
 real["dataset"]["split"] = "all"
-train_dataloader = dict(dataset=dict(datasets=[real, generated]))
-train_cfg = dict(max_iters=2400)
+train_dataloader = dict(dataset=dict(datasets=[real, *others]))
 val_dataloader = val_evaluator = val_cfg = None
-del real, generated
+del real, others

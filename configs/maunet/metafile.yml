@@ -8,6 +8,12 @@ Models:
 - Name: maunet_r18_carbides
   In Collection: MAUNet
   Config: configs/maunet/maunet_r18_carbides.py
+- Name: maunet_carbides_generated
+  In Collection: MAUNet
+  Config: configs/maunet/maunet_carbides_generated.py
+- Name: maunet_carbides
+  In Collection: MAUNet
+  Config: configs/maunet/maunet_carbides.py
 - Name: maunet_shipped
   In Collection: MAUNet
   Config: configs/maunet/maunet_shipped.py
