@@ -29,7 +29,7 @@ train_dataloader = dict(dataset=dict(type="ConcatDataset", datasets=datasets))
 val_dataloader = test_dataloader = dict(
     _base_.val_dataloader, dataset=dict(_base_.val_dataloader.dataset, **steel)
 )
-train_cfg = dict(max_iters=12000, val_interval=3000)
+train_cfg = dict(max_iters=10000, val_interval=2500)
 default_hooks = dict(checkpoint=dict(interval=1000))
 
 model_card = dict(

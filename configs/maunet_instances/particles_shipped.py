@@ -1,7 +1,7 @@
 # The last stage of the shipped particle model; docs/particle-model.md has the commands.
 _base_ = ["../_base_/models/maunet_instances_r18.py", "../_base_/datasets/numbered_objects.py"]
 
-load_from = "work_dirs/particles_generated/iter_4500.pth"
+load_from = "work_dirs/particles_generated/iter_3500.pth"
 model = dict(backbone=dict(init_cfg=None))
 
 data_root = "data/public"
@@ -32,14 +32,14 @@ train_dataloader = dict(
     )
 )
 optim_wrapper = dict(optimizer=dict(lr=1.5e-3))
-train_cfg = dict(max_iters=500)
+train_cfg = dict(max_iters=400)
 val_dataloader = val_evaluator = val_cfg = test_evaluator = test_cfg = None
 
 model_card = dict(
     least_clarity=0.75,
     description="MAUNet for powders and other particles that touch",
     credit="Trained on generated images, and on micrographs and outlines by Cohn, Anderson, Prost, "
-    "Tiarks, White and Holm (doi:10.1007/s11837-021-04713-y)",
-    licence="MIT",
+    "Tiarks, White and Holm (doi:10.1007/s11837-021-04713-y). It started from the grain model",
+    licence="CC BY 4.0",
 )
 del mostly_right, powder, generated

@@ -25,6 +25,7 @@ from mmmetallo.tasks.result import flat_scores
 # In pixels at the network's input.
 SMALL_DIAMETER, LARGE_DIAMETER, CROP = 20, 44, 160
 WIDE_SPREAD = 2  # between the images with small objects and those with large ones
+SPACE_FILLING = 0.9  # of the area
 IMAGES_TO_MEASURE = 48
 
 
@@ -58,6 +59,7 @@ class InstanceRecipe(MaskRecipe):
             mirrors=ALL_MIRRORS,
             focus_classes=tuple((np.flatnonzero(is_rare) + 1).tolist()),
             stretch=1.15,
+            start="grains" if shares.sum() > SPACE_FILLING else "particles",
         )
 
     def fit_any_network(self, cfg: Config, plan: Plan) -> None:
@@ -65,8 +67,10 @@ class InstanceRecipe(MaskRecipe):
         cfg.model_card.object_diameter = plan.diameter
 
     def fit_own_network(self, cfg: Config, plan: Plan) -> None:
-        cfg.model.data_preprocessor.test_cfg = {"size_divisor": plan.strides[0]}
+        cfg.model.backbone.init_cfg = None
+        cfg.model.init_cfg = {"type": "Pretrained", "checkpoint": f"mmmetallo://{plan.start}"}
         cfg.model_card.flips = ("half_turn",)
+        cfg.model_card.credit = f"It started from mmmetallo's model `{plan.start}` (CC BY 4.0)"
 
     def calibrate(
         self, scores: dict[str, float], samples: Sequence[Sample], predict: Predict

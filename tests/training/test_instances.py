@@ -39,11 +39,11 @@ def test_the_plan_suits_the_objects_size(tmp_path, diameters, scale, diameter):
     labelled = read_labelled(write_set(tmp_path, diameters, 256))
     plan = RECIPES["instances"].plan(label_statistics(labelled.samples, labelled.classes))
     assert plan.scale == pytest.approx(scale, rel=0.15)
-    assert plan.diameter == diameter
+    assert (plan.diameter, plan.start) == (diameter, "particles")
 
 
 def train(data, run, steps):
-    options = ["model.backbone.init_cfg=None", f"train_cfg.max_iters={steps}"]
+    options = [f"train_cfg.max_iters={steps}"]
     options += ["train_dataloader.batch_size=2", "train_cfg.validations=1", "mixed_precision=False"]
     assert main(["train", str(data), "--out", str(run), "--cfg-options", *options]) == 0
     return load_model(run)

@@ -3,6 +3,7 @@ _base_ = ["../runtimes/segmentation.py", "../schedules/cosine.py"]
 
 channels = (16, 32, 64, 256)
 model = dict(
+    data_preprocessor=dict(test_cfg=dict(size_divisor=2)),
     backbone=dict(
         type="mmmetallo.MAUNetResNet",
         num_stages=3,
@@ -20,6 +21,7 @@ model = dict(
     ),
 )
 optim_wrapper = dict(
-    optimizer=dict(lr=4e-3), paramwise_cfg=dict(custom_keys={"backbone.resnet": dict(lr_mult=0.3)})
+    optimizer=dict(type="mmmetallo.Muon", lr=4e-3),
+    paramwise_cfg=dict(custom_keys={"backbone.resnet": dict(lr_mult=0.5)}),
 )
 val_evaluator = test_evaluator = [dict(type="mmmetallo.InstanceMetric")]
