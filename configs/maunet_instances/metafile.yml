@@ -11,7 +11,7 @@ Models:
   Results:
   - Task: Instance Segmentation
     Dataset: grains_316l, the test fields
-    Metrics: {Jaccard: 0.724}
+    Metrics: {Jaccard: 0.726}
 - Name: particles_generated
   In Collection: MAUNet for numbered objects
   Config: configs/maunet_instances/particles_generated.py
@@ -21,4 +21,4 @@ Models:
   Results:
   - Task: Instance Segmentation
     Dataset: powder, each image left out in turn
-    Metrics: {Jaccard: 0.756}
+    Metrics: {Jaccard: 0.761}
