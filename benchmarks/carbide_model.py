@@ -77,7 +77,7 @@ def row(name: str, fields: list, as_taken: list | None) -> str:
 
 
 def generated_rows(model: Model, count: int = 200) -> None:
-    """Of seeds that took no part in training or in any choice."""
+    """Of seeds that took no part in training."""
     for name, carbide_free in (("Without carbides", 1), ("With carbides", 0)):
         rngs = (np.random.default_rng([31, seed]) for seed in range(count))
         pairs = [generate_carbides(rng, 256, carbide_free) for rng in rngs]

@@ -31,8 +31,11 @@ as_taken_or_otherwise = dict(
     prob=[0.6, 0.4],
 )
 real = dict(**source, split="train", pipeline=[*_base_.load, as_taken_or_otherwise, *_base_.finish])
+# With fewer fields of bare matrix, the model forgets them and marks their texture.
+with_carbides, without = _base_.generated
+repeats = [(real, 250), (with_carbides, 1), (without, 3)]
 train_dataloader = dict(
-    dataset=dict(datasets=[dict(type="RepeatDataset", dataset=real, times=250), *_base_.generated])
+    dataset=dict(datasets=[dict(type="RepeatDataset", dataset=d, times=n) for d, n in repeats])
 )
 # These images have no impulse noise, so PRPCA is not needed in training; a user's may have.
 test_pipeline = [
@@ -60,4 +63,4 @@ model_card = dict(
     "(doi:10.1017/S1431927618015635) and on generated images",
     licence="CC BY-SA 3.0 US",
 )
-del source, as_taken_or_otherwise, real
+del source, as_taken_or_otherwise, real, with_carbides, without, repeats

@@ -66,7 +66,7 @@ def test_it_knows_what_it_was_not_made_for(model, real_data, folder, unfamiliar)
 def test_grain_boundaries_and_pearlite_do_not_pass_for_carbides(real_data, tmp_path, capsys, name):
     main(["analyze", str(real_data / name), "--out", str(tmp_path / "out")])
     said = capsys.readouterr()
-    assert all(words in said.out + said.err for words in ("is branched", "try --model grains"))
+    assert all(words in said.out + said.err for words in ("unfamiliar", "try --model grains"))
     assert "Area fraction" not in said.out
 
 
