@@ -38,7 +38,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help=f"of {', '.join(BENCHMARKS)} (default: all)")
     parser.add_argument("--peer-python", metavar="PYTHON", help="one that has compiled mmcv")
-    parser.add_argument("--run", help="the shipped model's run, for its mask IoU and for `export`")
+    parser.add_argument("--run", help="a run, to time `export` on")
     parser.add_argument("--small", action="store_true", help="tiny inputs, to try the scripts")
     args = parser.parse_args()
     names, options = args.names or BENCHMARKS, Options(args.small, args.peer_python, args.run)

@@ -2,7 +2,7 @@
 
     MMMETALLO_DATA=FOLDER python benchmarks/carbide_model.py work_dirs/folds
 
-The first stage must be in work_dirs; docs/carbide-model.md has its commands.
+The first stage must be in work_dirs; configs/_making/README.md has its commands.
 Folds that are already in that folder are only scored.
 """
 
@@ -50,11 +50,11 @@ def train(run: Path, held_out: list[str]) -> dict:
     declaration.write_text(f"classes: [carbide]\nignore_margin: 32\nval: {held_out}\n")
     splits = split_samples(read_labelled(DATA, declaration))
     if not (run / "model.onnx").exists():
-        datasets = "train_dataloader.dataset.datasets.0.dataset", "val_dataloader.dataset"
+        real = "train_dataloader.dataset.datasets.0.dataset"
         command = [sys.executable, configs_dir().parent / "tools/train.py"]
-        command += [configs_dir() / "maunet/maunet_carbides.py", "--data-root", DATA]
+        command += [configs_dir() / "_making/carbides_real.py", "--data-root", DATA]
         command += ["--work-dir", run, "--cfg-options"]
-        command += [f"{dataset}.declaration={declaration}" for dataset in datasets]
+        command += [f"{real}.declaration={declaration}", f"{real}.split=train"]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
         export(run, run / "model.onnx", images=[s.field.path for s in splits["train"]], half=True)
     return splits

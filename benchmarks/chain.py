@@ -45,7 +45,6 @@ def score(chain: list[str], train_on: Path, test_on: list[Path], work: Path) -> 
     cfg.update(work_dir=str(work), log_level="ERROR", val_cfg=None)
     cfg.val_dataloader = cfg.val_evaluator = None
     cfg.train_cfg.max_iters = STEPS
-    cfg.train_dataloader.dataset = cfg.train_dataloader.dataset.datasets[0].dataset  # real only
     for dataset in (cfg.train_dataloader.dataset, cfg.test_dataloader.dataset):
         dataset.update(data_root=str(train_on), declaration=None)
         load, *rest = (step for step in dataset.pipeline if "PRPCA" not in step["type"])

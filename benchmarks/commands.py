@@ -58,8 +58,8 @@ def loading(options: Options) -> None:
                 cfg = Config.fromfile(configs_dir() / config)
                 init_default_scope(cfg.default_scope)
                 source = cfg.train_dataloader.dataset
-                source = source.datasets[-1] if "datasets" in source else source
-                dataset = DATASETS.build({**source, "data_root": str(Path(scratch, kind))})
+                source.update(data_root=str(Path(scratch, kind)), declaration=None)
+                dataset = DATASETS.build(source)
                 first, later = (best_seconds(partial(list, dataset), budget) for budget in (0, 0.3))
                 times = (duration(seconds / len(dataset)) for seconds in (later, first))
                 row(f"Loading a {side} px image to train {name}", "{}; at first {}".format(*times))

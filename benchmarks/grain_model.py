@@ -1,4 +1,4 @@
-"""The tables of docs/grain-model.md.
+"""The grain model's figures in docs/ready-models.md.
 
     MMMETALLO_DATA=FOLDER python benchmarks/grain_model.py [MODEL] [--split val]
 

@@ -1,7 +1,6 @@
 """The shipped model as `analyze` runs it, beside the same network in mmseg's `inference_model`."""
 
 import tempfile
-from pathlib import Path
 
 import numpy as np
 from timing import Options, apart, best_seconds, compare
@@ -16,32 +15,29 @@ def field(side: int) -> np.ndarray:
     return np.pad(grey, (0, side), mode="symmetric")[:side, :side].copy()
 
 
-def mmseg_seconds(run: str | None, side: int, mask_file: str) -> float:
-    """Without a run the weights are random, which takes as long."""
+def mmseg_seconds(side: int, mask_file: str) -> float:
     from mmseg.apis import inference_model, init_model
 
     from mmmetallo.compat import configs_dir
-    from mmmetallo.trained.loading import load_trained
 
-    checkpoint = run and str(load_trained(Path(run)).checkpoint)
-    model = init_model(configs_dir() / "maunet/maunet_shipped.py", checkpoint, device="cpu")
+    model = init_model(configs_dir() / "maunet/maunet_shipped.py", "mmmetallo://carbides", "cpu")
     image, found = np.dstack([field(side)] * 3), []
     seconds = best_seconds(lambda: found.append(inference_model(model, image).pred_sem_seg), 2)
     np.save(mask_file, found[0].data[0].numpy() > 0)
     return seconds
 
 
-def compare_at(side: int, run: str | None) -> None:
+def compare_at(side: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        peer = apart(mmseg_seconds, run, side, f"{scratch}/mask.npy")
+        peer = apart(mmseg_seconds, side, f"{scratch}/mask.npy")
         theirs = np.load(f"{scratch}/mask.npy")
     model, image, found = load_model("carbides"), field(side), []
     ours = best_seconds(lambda: found.append(model.predict(image).mask > 0), 2)
     iou = (found[0] & theirs).sum() / (found[0] | theirs).sum()
-    work = f"The shipped MAUNet, {side} px" + (f" (mask IoU {iou:.3f})" if run else "")
+    work = f"The shipped MAUNet, {side} px (mask IoU {iou:.3f})"
     compare(work, ours, peer, "mmseg's `inference_model`", "3")
 
 
 def inference(options: Options) -> None:
     for side in (256, 512) if options.small else (512, 4096):
-        compare_at(side, options.run)
+        compare_at(side)

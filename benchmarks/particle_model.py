@@ -2,7 +2,7 @@
 
     MMMETALLO_DATA=FOLDER python benchmarks/particle_model.py work_dirs/powder_folds
 
-The earlier stages must be in work_dirs; docs/particle-model.md has their commands.
+The earlier stages must be in work_dirs; configs/_making/README.md has their commands.
 Folds that are already in the folder are only scored.
 """
 
@@ -27,7 +27,7 @@ RIM = 4
 def train(run: Path, held_out: str) -> None:
     powder = "train_dataloader.dataset.datasets.0"
     command = [sys.executable, configs_dir().parent / "tools/train.py"]
-    command += [configs_dir() / "maunet_instances/particles_shipped.py", "--data-root", DATA]
+    command += [configs_dir() / "_making/particles_real.py", "--data-root", DATA]
     command += ["--work-dir", run, "--cfg-options", f"{powder}.times=667"]
     command += [f"{powder}.dataset.split=train", f"{powder}.dataset.test=[{held_out}]"]
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)

@@ -145,8 +145,13 @@ def abilities() -> Iterator[Finding]:
     if ops := sys.modules.get("mmcv._ext"):
         kind = "mmmetallo's stand-in" if str(ops.__file__).endswith(".py") else "compiled"
         yield Finding("ok", f"mmcv's ops: {kind}")
-    if torch := sys.modules.get("torch"):
-        device = torch.cuda.get_device_name() if torch.cuda.is_available() else "the CPU"
+    if (torch := sys.modules.get("torch")) and "mmengine.runner" in sys.modules:
+        from mmmetallo.compat.devices import gpu_fault
+
+        if fault := gpu_fault():
+            yield Finding("PROBLEM", fault, "install a torch that is built for this GPU")
+        has_gpu = torch.cuda.is_available() and not fault
+        device = torch.cuda.get_device_name() if has_gpu else "the CPU"
         yield Finding("ok", f"training runs on {device}")
 
 

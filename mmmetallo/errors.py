@@ -1,6 +1,8 @@
 """The errors that the commands show as a message instead of a traceback."""
 
 import errno
+import sys
+from collections.abc import Callable
 
 _MAKE_ROOM = "Free some space or choose another disk, and run the command again."
 _GET_ACCESS = "Check its permissions, close any program that has it open, or choose another place."
@@ -22,3 +24,10 @@ def explain(error: InputError | OSError) -> str:
         return f"error: {error}"
     where = f"{error.filename}: " if error.filename else ""
     return f"error: {where}{error.strerror}. {_FIXES.get(error.errno, '')}".rstrip()
+
+
+def run_tool(tool: Callable[[], object]) -> None:
+    try:
+        tool()
+    except (InputError, OSError) as error:
+        sys.exit(explain(error))

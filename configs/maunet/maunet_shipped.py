@@ -1,8 +1,5 @@
-# The second stage on all ten real images, so nothing is left to score.
-_base_ = "maunet_carbides.py"
+# The ready carbide model, to be trained further on any labelled folder.
+_base_ = ["../_base_/models/maunet_small.py", "../_base_/datasets/carbides.py"]
 
-real, *others = _base_.train_dataloader.dataset.datasets
-real["dataset"]["split"] = "all"
-train_dataloader = dict(dataset=dict(datasets=[real, *others]))
-val_dataloader = val_evaluator = val_cfg = None
-del real, others
+load_from = "mmmetallo://carbides"
+model_card = dict(credit="It started from mmmetallo's model `carbides` (CC BY-SA 3.0 US)")

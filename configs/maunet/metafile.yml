@@ -8,15 +8,11 @@ Models:
 - Name: maunet_r18_carbides
   In Collection: MAUNet
   Config: configs/maunet/maunet_r18_carbides.py
-- Name: maunet_carbides_generated
-  In Collection: MAUNet
-  Config: configs/maunet/maunet_carbides_generated.py
-- Name: maunet_carbides
-  In Collection: MAUNet
-  Config: configs/maunet/maunet_carbides.py
 - Name: maunet_shipped
   In Collection: MAUNet
+  Alias: carbides
   Config: configs/maunet/maunet_shipped.py
+  Weights: mmmetallo://carbides
 - Name: maunet_spmid
   In Collection: MAUNet
   Config: configs/maunet/maunet_spmid.py

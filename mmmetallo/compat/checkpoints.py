@@ -1,10 +1,9 @@
 """Finding checkpoints, and reading them without running any code that they hold."""
 
+import os
 import warnings
 from pathlib import Path, PureWindowsPath
-from types import ModuleType
 from typing import Any
-from urllib.parse import urlparse
 
 import torch
 
@@ -12,6 +11,8 @@ from mmmetallo.compat import unpickler
 from mmmetallo.errors import InputError
 
 POINTER = "last_checkpoint"  # mmengine's file with the path of the checkpoint to resume from
+# A variable of the environment, and no setting of a config, since a run's config may be anyone's.
+TRUSTED = "MMMETALLO_TRUSTED_CHECKPOINTS"
 
 
 def last_checkpoint(folder: Path) -> Path | None:
@@ -31,6 +32,9 @@ def last_checkpoint(folder: Path) -> Path | None:
 def read_checkpoint(path: str | Path, map_location: Any = "cpu") -> dict:
     """Load an mmengine checkpoint or a state dict. Raise InputError if it is anything else."""
     path = Path(path).expanduser()
+    trusted = filter(None, os.environ.get(TRUSTED, "").split(os.pathsep))
+    if path.resolve() in [Path(each).expanduser().resolve() for each in trusted]:
+        return torch.load(path, map_location, weights_only=False)
     with path.open("rb") as file, warnings.catch_warnings():
         # torch would hand a TorchScript archive, which is code, to another loader after a warning.
         warnings.filterwarnings("error", ".*TorchScript archive")
@@ -40,7 +44,8 @@ def read_checkpoint(path: str | Path, map_location: Any = "cpu") -> dict:
             content = "TorchScript" if isinstance(error, UserWarning) else error
             raise InputError(
                 f"{path} is refused: it holds {content}, and loading that could run code. "
-                "Ask its author for a checkpoint with weights and plain data only."
+                "Ask its author for a checkpoint with weights and plain data only. If you trust "
+                f"it as you would a program, set {TRUSTED} to its path."
             ) from error
         except Exception as error:  # a damaged pickle can raise nearly anything
             raise InputError(
@@ -49,23 +54,3 @@ def read_checkpoint(path: str | Path, map_location: Any = "cpu") -> dict:
     if not isinstance(checkpoint, dict):
         raise InputError(f"{path} is not a checkpoint: it holds a {type(checkpoint).__name__}.")
     return checkpoint
-
-
-def secure_mmengine(reader: ModuleType) -> None:
-    """Send the files and downloads of `mmengine.runner.checkpoint` through `read_checkpoint`."""
-    reader.CheckpointLoader.register_scheme("", load_from_local, force=True)
-    reader.load_url = _load_url  # type: ignore[attr-defined]
-
-
-def load_from_local(filename: str, map_location: Any) -> dict:
-    """mmengine takes the name of the backend that it logs from this function's name."""
-    return read_checkpoint(filename, map_location)
-
-
-def _load_url(url: str, model_dir: str | None, map_location: Any, progress: bool) -> dict:
-    folder = Path(model_dir or Path(torch.hub.get_dir(), "checkpoints"))
-    cached = folder / Path(urlparse(url).path).name
-    if not cached.exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        torch.hub.download_url_to_file(url, str(cached), progress=progress)
-    return read_checkpoint(cached, map_location)

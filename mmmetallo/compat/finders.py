@@ -2,14 +2,19 @@
 
 import sys
 from collections.abc import Sequence
-from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import spec_from_file_location
 from pathlib import Path
+from pkgutil import resolve_name
 from types import ModuleType
 
 COMPILED_OPS = "mmcv._ext"
-CHECKPOINT_READER = "mmengine.runner.checkpoint"
+# A module of mmengine, and the function that is called with it once it is imported.
+MENDS = {
+    "mmengine.config.config": "mmmetallo.compat.names:allow_as_bases",
+    "mmengine.infer.infer": "mmmetallo.compat.names:allow_in_inferencers",
+    "mmengine.runner.checkpoint": "mmmetallo.compat.pretrained:register_loaders",
+}
 
 
 class StandInFinder:
@@ -23,33 +28,31 @@ class StandInFinder:
         return spec_from_file_location(name, Path(__file__).with_name("mmcv_ext.py"))
 
 
-class CheckpointFinder:
-    """Has mmengine's checkpoint reader secured as soon as it is imported."""
-
+class MendingFinder:
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        if name != CHECKPOINT_READER:
+        if name not in MENDS:
             return None
         spec = PathFinder.find_spec(name, path)
         if spec and spec.origin:
-            spec.loader = _SecuringLoader(name, spec.origin)
+            spec.loader = _MendingLoader(name, spec.origin)
         return spec
 
 
-class _SecuringLoader(SourceFileLoader):
+class _MendingLoader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         super().exec_module(module)
-        _secure(module)
+        _mend(module)
 
 
-def _secure(reader: ModuleType) -> None:
-    import_module("mmmetallo.compat.checkpoints").secure_mmengine(reader)
+def _mend(module: ModuleType) -> None:
+    resolve_name(MENDS[module.__name__])(module)
 
 
 def install_finders() -> None:
+    imported = [sys.modules[name] for name in MENDS if name in sys.modules]
     sys.meta_path.append(StandInFinder())
-    if CHECKPOINT_READER in sys.modules:
-        _secure(sys.modules[CHECKPOINT_READER])
-    else:
-        sys.meta_path.insert(0, CheckpointFinder())
+    sys.meta_path.insert(0, MendingFinder())
+    for module in imported:
+        _mend(module)

@@ -41,8 +41,6 @@ class LabelledFolder(BaseDataset):
         pipeline: Sequence[dict] = (),
         **kwargs: Any,
     ) -> None:
-        if not Path(data_root).is_dir():
-            raise InputError(f"There is no folder {data_root}. {self.IF_MISSING}")
         self.split, self.declaration = split, declaration
         self.named = {"val": val, "test": test}
         super().__init__(
@@ -57,6 +55,8 @@ class LabelledFolder(BaseDataset):
         return {"type": loader} if loader else step
 
     def load_data_list(self) -> list[dict]:
+        if not Path(str(self.data_root)).is_dir():
+            raise InputError(f"There is no folder {self.data_root}. {self.IF_MISSING}")
         declaration = Path(self.declaration) if self.declaration else None
         labelled = self._settle_classes(read_labelled(Path(str(self.data_root)), declaration))
         labelled.raise_if_fatal()

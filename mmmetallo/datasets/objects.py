@@ -41,14 +41,16 @@ class LoadObjects(CachingLoader):
 class ScaleToObjects(BaseTransform):
     """For validation: scale the image, but not its labels, to make its objects `diameter` across.
 
-    It takes their size from the labels, where `analyze` has to find it.
+    It takes their size from the labels, where `analyze` has to find it. An Inferencer has no
+    labels, so its images keep their scale.
     """
 
     def __init__(self, *, diameter: float) -> None:
         self.diameter = diameter
 
     def transform(self, results: dict) -> dict:
-        image = rescale(results["img"], scale_for(results["object_diameter"], self.diameter))
+        own = results.get("object_diameter", self.diameter)
+        image = rescale(results["img"], scale_for(own, self.diameter))
         return results | {"img": image, "img_shape": image.shape[:2]}
 
 

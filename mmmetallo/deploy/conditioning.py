@@ -51,7 +51,7 @@ def _reaches(
         return []
     probe = copy.deepcopy(model)
     probe.graph.output.extend(map(helper.make_empty_tensor_value_info, names))
-    session = OnnxNetwork(probe.SerializeToString()).session
+    session = OnnxNetwork(probe.SerializeToString(), on_cpu=True).session
     seen = [[abs(x).max(axis=(0, 2, 3)) for x in session.run(names, each)] for each in inputs]
     return [np.max(node, axis=0).clip(min=1e-6) for node in zip(*seen, strict=True)]
 

@@ -16,7 +16,8 @@ from mmmetallo.files import atomic_path
 from mmmetallo.imaging import Field, find_images
 from mmmetallo.imaging.tiling import sample_of
 from mmmetallo.inference.familiarity import fit_reference
-from mmmetallo.inference.onnx_file import CARD_KEY, OnnxNetwork
+from mmmetallo.inference.onnx_file import OnnxNetwork
+from mmmetallo.ready import CARD_KEY
 from mmmetallo.sampling import evenly
 from mmmetallo.synth import generate_carbides
 from mmmetallo.tasks import Masks
@@ -92,7 +93,8 @@ def _checked_trace(
         raise InputError(f"{run} is a stock detector, which cannot be exported. {use_torch}")
     try:
         model = trace(graph, fold)
-        network = OnnxNetwork((halve_weights(model) if half else model).SerializeToString())
+        content = (halve_weights(model) if half else model).SerializeToString()
+        network = OnnxNetwork(content, on_cpu=True)  # a GPU would round to TF32
         difference = _largest_difference(network, TorchNetwork(graph, "cpu"))
     except Exception as error:  # from the tracer or from ONNX Runtime, which share no base
         cause = shorten(str(error), 200)

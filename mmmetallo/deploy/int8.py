@@ -49,7 +49,7 @@ def quantise(
     It is calibrated on the images as they are, and proved on them and on upturned copies, which
     the network has not learnt by heart.
     """
-    recorder = _Recorder(OnnxNetwork(model.SerializeToString()))
+    recorder = _Recorder(OnnxNetwork(model.SerializeToString(), on_cpu=True))
     upturned = [image[::-1, ::-1].copy() for image in images]
     expected = np.append(_masks(recorder, card, images), _masks(recorder.network, card, upturned))
     cause = f"it has no layer of {WIDTHS[0]} channels"
@@ -58,7 +58,7 @@ def quantise(
             break
         recorder.rewind()
         quantised = _quantise_nodes(model, names, recorder)
-        network = OnnxNetwork(quantised.SerializeToString())
+        network = OnnxNetwork(quantised.SerializeToString(), on_cpu=True)
         found = _masks(network, card, [*images, *upturned])
         either = (found | expected) > 0
         iou = (found == expected)[either].sum() / max(either.sum(), 1)

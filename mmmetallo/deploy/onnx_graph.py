@@ -15,7 +15,8 @@ from onnx import helper, numpy_helper
 from torch import Tensor
 from torch.nn import functional as F
 
-from mmmetallo.inference.onnx_file import CARD_KEY, CHECKSUM_KEY, CHECKSUM_LENGTH, checksum
+from mmmetallo.inference.onnx_file import CHECKSUM_KEY, CHECKSUM_LENGTH, checksum
+from mmmetallo.ready import CARD_KEY
 from mmmetallo.tasks.card import ModelCard
 from mmmetallo.trained.graph import TileGraph
 

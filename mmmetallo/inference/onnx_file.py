@@ -11,17 +11,17 @@ import onnxruntime
 
 from mmmetallo.errors import InputError
 from mmmetallo.inference.tiled_model import TiledModel
+from mmmetallo.ready import CARD_KEY
 from mmmetallo.tasks import TASKS
 from mmmetallo.tasks.card import FORMAT_VERSION, ModelCard
 
-CARD_KEY = "mmmetallo.card"
 CHECKSUM_KEY = "mmmetallo.sha256"  # the file's last entry: the digest of all bytes before its value
 CHECKSUM_LENGTH = 64
 VNNI = (23, 28)  # OpenCV's numbers for the processor features AVX512-VNNI and AVX-VNNI
 
 
 class OnnxNetwork:
-    def __init__(self, content: bytes, may_overflow: bool = True) -> None:
+    def __init__(self, content: bytes, may_overflow: bool = True, on_cpu: bool = False) -> None:
         """Without VNNI, fast sums of 8-bit weights overflow. Those of 7-bit weights do not."""
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4  # failures arrive as exceptions
@@ -30,8 +30,7 @@ class OnnxNetwork:
         options.add_session_config_entry("session.force_spinning_stop", "1")
         if may_overflow and not any(map(cv2.checkHardwareSupport, VNNI)):
             options.add_session_config_entry("session.x64quantprecision", "1")
-        wanted = ("CUDAExecutionProvider", "CPUExecutionProvider")
-        providers = [name for name in wanted if name in onnxruntime.get_available_providers()]
+        providers = ["CPUExecutionProvider"] if on_cpu else _providers()
         self.session = onnxruntime.InferenceSession(content, options, providers)
 
     def inputs_for(self, tile: np.ndarray, held: np.ndarray | None) -> dict[str, np.ndarray]:
@@ -44,6 +43,14 @@ class OnnxNetwork:
         inputs = self.inputs_for(tile, held)
         names = [output.name for output in self.session.get_outputs()]
         return dict(zip(names, self.session.run(names, inputs), strict=True))
+
+
+def _providers() -> list[str]:
+    if "CUDAExecutionProvider" not in onnxruntime.get_available_providers():
+        return ["CPUExecutionProvider"]
+    if hasattr(onnxruntime, "preload_dlls"):  # or it misses the CUDA libraries that pip installed
+        onnxruntime.preload_dlls()
+    return ["CUDAExecutionProvider", "CPUExecutionProvider"]
 
 
 def _thread_count() -> int:

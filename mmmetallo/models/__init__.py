@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from mmmetallo.models import baselines, losses, pretrained
+from mmmetallo.models import baselines, losses
 
 if find_spec("mmseg"):
     from mmmetallo.models.seg import MAUNet, MAUNetHead, MAUNetResNet

@@ -15,6 +15,7 @@ from typing import Any
 import torch
 import torch.nn.functional as F
 from torch import Tensor
+from torch.autograd import grad
 from torch.autograd.function import once_differentiable
 from torch.nn.grad import conv2d_weight
 
@@ -31,7 +32,7 @@ class SampledConv(torch.autograd.Function):
         ctx.groups = table.shape[1] * rows.shape[2] // kernel.shape[1]
         output = table.new_empty(rows.shape[1], len(kernel))
         for piece in _pieces(table, rows, kernel):
-            samples = _sample(table, rows[:, piece], shares[:, piece])
+            samples = _sample(table, rows[:, piece], shares[:, piece].detach())
             output[piece] = F.conv2d(_as_image(samples), kernel, groups=ctx.groups)[0, :, 0].T
         return output
 
@@ -47,16 +48,19 @@ class SampledConv(torch.autograd.Function):
         for piece in _pieces(table, rows, kernel):
             grad_piece = _as_image(grad_output[None, piece])
             piece_rows, piece_shares = rows[:, piece].contiguous(), shares[:, piece].contiguous()
+            with torch.enable_grad():
+                tracked = piece_shares.detach().requires_grad_()
+                samples = _sample(table, piece_rows, tracked)
             if needs_kernel:
-                samples = _as_image(_sample(table, piece_rows, piece_shares))
-                grad_kernel += conv2d_weight(samples, kernel.shape, grad_piece, groups=ctx.groups)
+                image = _as_image(samples)
+                grad_kernel += conv2d_weight(image, kernel.shape, grad_piece, groups=ctx.groups)
             if needs_table or needs_shares:
                 # A transposed convolution, spelled as a plain one: far faster on torch 2.1.
                 spread = F.conv2d(
                     grad_piece, reverse_kernel, padding=(len(rows) - 1, 0), groups=ctx.groups
                 )
                 grad_samples = spread[0].permute(1, 2, 0).reshape(-1, table.shape[1])
-                grad_shares[:, piece] = _dot_with_rows(table, piece_rows, grad_samples)
+                grad_shares[:, piece] = grad(samples, tracked, grad_samples.view_as(samples))[0]
                 _scatter(grad_table, piece_rows, piece_shares, grad_samples)
         return grad_table, None, grad_shares, grad_kernel
 
@@ -75,19 +79,10 @@ def _sample(table: Tensor, rows: Tensor, shares: Tensor) -> Tensor:
     bags = F.embedding_bag(
         rows.reshape(-1, 4),
         table.detach(),
-        per_sample_weights=shares.reshape(-1, 4).detach(),
+        per_sample_weights=shares.reshape(-1, 4),
         mode="sum",
     )
     return bags.view(*rows.shape[:2], -1)
-
-
-def _dot_with_rows(table: Tensor, rows: Tensor, grad_samples: Tensor) -> Tensor:
-    """Each sample's dot product with its four rows, by the kernel behind `embedding_bag`."""
-    reads = torch.arange(rows.numel())
-    dots = torch.ops.aten._embedding_bag_per_sample_weights_backward(
-        grad_samples, table, rows.flatten(), reads[::4], reads >> 2, 0
-    )
-    return dots.view_as(rows)
 
 
 def _scatter(grad_table: Tensor, rows: Tensor, shares: Tensor, grad_samples: Tensor) -> None:

@@ -13,6 +13,7 @@ from torch.nn import functional as F
 
 from mmmetallo.datasets.pipelines import pipeline_for_testing, pipeline_of
 from mmmetallo.files import atomic_path
+from mmmetallo.imaging.draw import draw_boxes
 from mmmetallo.imaging.tiling import GRID
 from mmmetallo.labels import Sample, Statistics
 from mmmetallo.recipes.plan import ALL_MIRRORS, Plan, needs_denoising, settle_crop, settle_scale
@@ -39,6 +40,18 @@ class BoxRecipe(Recipe):
 
     def head_classes(self, background: str, classes: Sequence[str]) -> tuple[str, ...]:
         return tuple(classes)
+
+    def blank_sample(self, size: tuple[int, ...]) -> Any:
+        from mmdet.structures import DetDataSample
+
+        sizes = {"img_shape": size, "ori_shape": size}
+        return DetDataSample(metainfo=sizes | {"scale_factor": (1.0, 1.0)})
+
+    def draw_targets(self, image: np.ndarray, sample: Any) -> np.ndarray:
+        from mmdet.structures.bbox import get_box_tensor
+
+        instances = sample.gt_instances
+        return draw_boxes(image, get_box_tensor(instances.bboxes).numpy(), instances.labels.numpy())
 
     def plan(self, statistics: Statistics) -> Plan:
         """Shrink until typical boxes are cheap, but no further than the smallest class can bear."""
@@ -94,7 +107,7 @@ class BoxRecipe(Recipe):
             scores, boxes = model.bbox_head.decode(*model.bbox_head(model.extract_feat(batch)))
             return {"scores": scores[0], "boxes": boxes[0]}
 
-        found = detect(model, batch, size)
+        found = self._detect(model, batch, size)
         scores = (
             F.one_hot(found.labels, max(found.labels.tolist(), default=0) + 1)
             * found.scores[:, None]
@@ -126,15 +139,11 @@ class BoxRecipe(Recipe):
             keys |= {f"{title}{suffix}": f"{key}_{name}" for title, key in by_class.items()}
         return {title: f"box/{key}" for title, key in keys.items()}
 
-
-def detect(model: Any, batch: Tensor, size: tuple[int, int]) -> Any:
-    """A stock detector's instances in one tile, which was `size` before padding."""
-    from mmdet.structures import DetDataSample
-
-    sizes: dict = dict.fromkeys(["img_shape", "ori_shape"], size)
-    sizes |= dict.fromkeys(["pad_shape", "batch_input_shape"], tuple(batch.shape[2:]))
-    sample = DetDataSample(metainfo=sizes | {"scale_factor": (1.0, 1.0)})
-    return model.predict(batch, [sample])[0].pred_instances
+    def _detect(self, model: Any, batch: Tensor, size: tuple[int, int]) -> Any:
+        """A stock detector's instances in one tile, which was `size` before padding."""
+        sample = self.blank_sample(size)
+        sample.set_metainfo(dict.fromkeys(["pad_shape", "batch_input_shape"], batch.shape[2:]))
+        return model.predict(batch, [sample])[0].pred_instances
 
 
 def _tile_size(config: dict) -> int:

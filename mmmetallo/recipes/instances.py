@@ -11,7 +11,7 @@ from torch import Tensor
 
 from mmmetallo.errors import InputError
 from mmmetallo.labels import Sample, Statistics
-from mmmetallo.recipes.boxes import BoxRecipe, detect
+from mmmetallo.recipes.boxes import BoxRecipe
 from mmmetallo.recipes.masks import RARE_PIXEL_SHARE, MaskRecipe
 from mmmetallo.recipes.plan import ALL_MIRRORS, Plan, needs_denoising, settle_crop
 from mmmetallo.recipes.recipe import Predict
@@ -37,6 +37,10 @@ class InstanceRecipe(MaskRecipe):
     def takes(self, model: dict) -> bool:
         head = model.get("decode_head")
         return isinstance(head, dict) and str(head.get("type")).endswith("MAUNetInstanceHead")
+
+    def draw_targets(self, image: np.ndarray, sample: Any) -> np.ndarray:
+        ids = sample.gt_ids
+        return Instances(ids * (ids > 0), sample.gt_classes).draw(image)
 
     def plan(self, statistics: Statistics) -> Plan:
         """One scale for all images, unless their objects differ too much in size."""
@@ -112,7 +116,7 @@ class MaskedBoxRecipe(BoxRecipe):
         self, model: Any, batch: Tensor, size: tuple[int, int], held: Tensor | None
     ) -> dict[str, Tensor]:
         """Where masks overlap, the surer one lies on top."""
-        found = detect(model, batch, size)
+        found = self._detect(model, batch, size)
         ids = torch.zeros(size, dtype=torch.int32, device=batch.device)
         for index in found.scores.argsort().tolist():
             ids[found.masks[index, : size[0], : size[1]]] = index + 1

@@ -6,12 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
 
+import cv2
 import numpy as np
 import torch
 from mmengine.config import Config
 from torch import Tensor
 
-from mmmetallo.imaging.draw import IGNORED
+from mmmetallo.imaging.draw import IGNORED, draw_mask, hatch
 from mmmetallo.imaging.tiling import GRID
 from mmmetallo.labels import SPARSE_SHARE, Sample, Statistics, is_sparse
 from mmmetallo.recipes.global_pools import holding_pools
@@ -53,6 +54,16 @@ class MaskRecipe(Recipe):
 
     def head_classes(self, background: str, classes: Sequence[str]) -> tuple[str, ...]:
         return background, *classes
+
+    def blank_sample(self, size: tuple[int, ...]) -> Any:
+        from mmseg.structures import SegDataSample
+
+        return SegDataSample(metainfo={"img_shape": size, "ori_shape": size})
+
+    def draw_targets(self, image: np.ndarray, sample: Any) -> np.ndarray:
+        mask = sample.gt_sem_seg.data[0].byte().numpy()
+        mask = cv2.resize(mask, image.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+        return hatch(draw_mask(image, mask * (mask != IGNORED)), mask != IGNORED)
 
     def plan(self, statistics: Statistics) -> Plan:
         """Fine particles need every pixel and little context; wide phases need the reverse."""

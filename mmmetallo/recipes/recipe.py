@@ -5,11 +5,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
+import numpy as np
 from mmengine.config import Config
 from torch import Tensor
 
+from mmmetallo.errors import InputError
 from mmmetallo.imaging.tiling import GRID
-from mmmetallo.labels import Sample, Statistics
+from mmmetallo.labels import LabelledSet, Sample, Statistics
+from mmmetallo.labels.shapes import ShapeLabels
 from mmmetallo.recipes.plan import Plan
 from mmmetallo.tasks import Result
 
@@ -34,6 +37,26 @@ class Recipe(ABC):
     @abstractmethod
     def head_classes(self, background: str, classes: Sequence[str]) -> tuple[str, ...]:
         """The classes as the toolbox's datasets and heads list them."""
+
+    def check_labels(self, labelled: LabelledSet) -> None:
+        """Refuse those that a network for this task cannot learn from."""
+        if self.task.has_outlines and labelled.samples and all(map(_is_boxes, labelled.samples)):
+            raise InputError(
+                f"{labelled.root} has only boxes, and this model needs masks. Use sasapd."
+            )
+        if labelled.declaration.partial and self.task.kind != "masks":
+            raise InputError(
+                f"{labelled.root} is partly labelled, which this model cannot use. "
+                "Use maunet or quick."
+            )
+
+    @abstractmethod
+    def blank_sample(self, size: tuple[int, ...]) -> Any:
+        """The toolbox's data sample for an unlabelled image of this height and width."""
+
+    @abstractmethod
+    def draw_targets(self, image: np.ndarray, sample: Any) -> np.ndarray:
+        """The image that a pipeline gave, with the labels of its data sample."""
 
     @abstractmethod
     def plan(self, statistics: Statistics) -> Plan: ...
@@ -78,3 +101,8 @@ class Recipe(ABC):
     @abstractmethod
     def columns(self, classes: Sequence[str], pooled: bool) -> dict[str, str]:
         """The scores of a benchmark's table, by their titles."""
+
+
+def _is_boxes(sample: Sample) -> bool:
+    labels = sample.labels
+    return isinstance(labels, ShapeLabels) and not any(shape.parts for shape in labels.shapes)

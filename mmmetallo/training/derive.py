@@ -11,7 +11,6 @@ from mmengine.config import Config
 from mmmetallo.compat import configs_dir
 from mmmetallo.errors import InputError
 from mmmetallo.labels import SPARSE_SHARE, LabelledSet, Sample, coverage_problems, label_statistics
-from mmmetallo.labels.shapes import ShapeLabels
 from mmmetallo.recipes import RECIPES, recipe_of
 from mmmetallo.sampling import evenly
 from mmmetallo.training.configs import set_everywhere
@@ -39,8 +38,7 @@ def derive_config(
     model = model or next(name for name in RECIPES if RECIPES[name].task.kind == labelled.kind)
     cfg = _load_base(model)
     recipe = recipe_of(cfg.model)
-    if recipe.task.has_outlines and not any(map(_has_outlines, labelled.samples)):
-        raise InputError(f"{labelled.root} has only boxes, and {model} needs masks. Use sasapd.")
+    recipe.check_labels(labelled)
     studied = evenly(splits["train"], IMAGES_TO_STUDY)
     statistics = label_statistics(studied, labelled.classes)
     replace(labelled, problems=statistics.problems).raise_if_fatal()
@@ -48,10 +46,6 @@ def derive_config(
         raise InputError(f"The training images of {labelled.root} hold no labelled object.")
     if np.count_nonzero(statistics.pixels.sum(0)) < 2 and statistics.ignored_share > SPARSE_SHARE:
         raise InputError(f"{labelled.root} has labels of one class only. Label the matrix too.")
-    if labelled.declaration.partial and recipe.task.kind != "masks":
-        raise InputError(
-            f"{labelled.root} is partly labelled, which {model} cannot use. Use maunet or quick."
-        )
     plan = recipe.plan(statistics)
     classes = recipe.head_classes(labelled.background, labelled.classes)
     set_everywhere(cfg.model, "num_classes", len(classes))
@@ -88,11 +82,6 @@ def _load_base(model: str) -> Config:
     if "model" not in cfg or "optim_wrapper" not in cfg:
         raise InputError(f"{path} needs a `model` and an `optim_wrapper` to be trained.")
     return cfg
-
-
-def _has_outlines(sample: Sample) -> bool:
-    labels = sample.labels
-    return not isinstance(labels, ShapeLabels) or any(shape.parts for shape in labels.shapes)
 
 
 def _set_schedule(cfg: Config, seconds: float) -> None:

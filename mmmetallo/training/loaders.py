@@ -3,9 +3,9 @@
 from pathlib import Path
 
 import numpy as np
-import torch
 from mmengine.config import Config
 
+from mmmetallo.compat.devices import choose_device
 from mmmetallo.datasets.preprocessing import stage_of
 from mmmetallo.labels import LabelledSet, Sample, Statistics
 from mmmetallo.recipes import Recipe
@@ -111,7 +111,7 @@ def _views_by_diameter(view: dict, diameter: float) -> dict:
 
 def _batching(plan: Plan) -> dict:
     """On a CPU many small steps beat few large ones, and loader processes would only compete."""
-    if torch.cuda.is_available():
+    if choose_device() == "cuda":
         return {"batch_size": 16, "num_workers": 4, "persistent_workers": True}
     return {"batch_size": 8 if plan.crop[0] * plan.crop[1] <= 192**2 else 4, "num_workers": 0}
 

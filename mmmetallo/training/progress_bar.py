@@ -3,7 +3,8 @@
 import io
 import sys
 import warnings
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,16 +45,22 @@ def say(message: str) -> None:
     print(message, file=sys.stderr)
 
 
-def run_quietly(cfg: Config, headline: str) -> History:
+@contextmanager
+def quiet_runner(cfg: Config, headline: str = "") -> Iterator[Runner]:
     interval = 0.5 if sys.stderr.isatty() else 30
     with redirect_stdout(io.StringIO()), warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        runner = Runner.from_cfg(cfg)
+        runner: Any = Runner.from_cfg(cfg)
         with tqdm(total=1, bar_format=BAR, mininterval=interval, miniters=0, smoothing=0) as bar:
             runner.register_hook(Progress(bar, headline))
-            runner.train()
-            if runner.val_loop and runner.iter not in _history(runner).validations:
-                runner.val()  # it was resumed from its very last step
+            yield runner
+
+
+def run_quietly(cfg: Config, headline: str) -> History:
+    with quiet_runner(cfg, headline) as runner:
+        runner.train()
+        if runner.val_loop and runner.iter not in _history(runner).validations:
+            runner.val()  # it was resumed from its very last step
     return _history(runner)
 
 

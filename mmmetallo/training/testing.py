@@ -19,6 +19,11 @@ def feed(evaluator: Evaluator, model: nn.Module, loader_cfg: dict) -> int:
     return len(loader.dataset)
 
 
+def first_batch(loader: dict) -> dict:
+    in_process = {**loader, "num_workers": 0, "persistent_workers": False, "prefetch_factor": None}
+    return next(iter(Runner.build_dataloader(in_process, seed=0)))
+
+
 def lacking_threshold(evaluator: Evaluator) -> list[BoxDiceMetric]:
     return [
         metric

@@ -139,3 +139,13 @@ def test_importing_the_package_is_enough_in_either_order(tmp_path, imports):
     code = f"import {imports}; mmengine.runner.load_checkpoint(None, 'bad.pth')"
     run = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
     assert "bad.pth is refused" in run.stderr
+
+
+def test_only_a_file_that_the_user_names_as_trusted_may_hold_objects(tmp_path, monkeypatch):
+    for name in ("own.pth", "other.pth"):
+        torch.save({"layer": torch.nn.ReLU()}, tmp_path / name)
+    monkeypatch.setenv("MMMETALLO_TRUSTED_CHECKPOINTS", str(tmp_path / "own.pth"))
+    loaded = CheckpointLoader.load_checkpoint(str(tmp_path / "own.pth"))
+    assert isinstance(loaded["layer"], torch.nn.ReLU)
+    with pytest.raises(InputError, match="set MMMETALLO_TRUSTED_CHECKPOINTS to its path"):
+        CheckpointLoader.load_checkpoint(str(tmp_path / "other.pth"))

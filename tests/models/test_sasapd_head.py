@@ -1,11 +1,15 @@
 import math
+import re
+from unittest import mock
 
 import pytest
 import torch
 from mmdet.structures import DetDataSample
 from mmengine.logging import MessageHub
 from mmengine.structures import InstanceData
+from torch.utils._python_dispatch import TorchDispatchMode
 
+from mmmetallo.errors import InputError
 from mmmetallo.models import SASAPDHead
 
 # A 16 px image has four points at stride 8 and one at stride 16. All score 0.5.
@@ -96,3 +100,32 @@ def test_the_selector_stays_in_the_graph_without_boxes():
     sum(result.values()).backward()
     assert result["loss_select"] == 0
     assert all(parameter.grad is not None for parameter in head.parameters())
+
+
+def test_a_pyramid_that_starts_at_another_stride_is_refused():
+    head = SASAPDHead(1, 4, feat_channels=4, strides=(8, 16), test_cfg={})
+    meta = dict.fromkeys(["img_shape", "batch_input_shape"], (64, 64))
+    sample = DetDataSample(gt_instances=instances(), metainfo=meta)
+    for use in (head.loss, head.predict):
+        with pytest.raises(InputError, match="finest level has stride 4"):
+            use([torch.ones(1, 4, side, side) for side in (16, 8)], [sample])
+
+
+def test_the_loss_needs_a_gpus_answer_only_for_the_number_of_candidates_and_of_positives():
+    waits = []
+
+    def one_hot(classes, num_classes):  # torch's own looks at the classes, but only on the CPU
+        return torch.eye(num_classes).long()[classes]
+
+    class Recorder(TorchDispatchMode):
+        def __torch_dispatch__(self, op, types, args=(), kwargs=None):
+            is_sized = (kwargs or {}).get("output_size")
+            if re.search("nonzero|_local_scalar|repeat_interleave", str(op)) and not is_sized:
+                waits.append(str(op).split(".")[1])
+            return op(*args, **kwargs or {})
+
+    head = SASAPDHead(1, 4, feat_channels=4, strides=(8, 16))
+    outputs = head([torch.ones(1, 4, side, side) for side in (2, 1)])
+    with mock.patch.object(torch.nn.functional, "one_hot", one_hot), Recorder():
+        head.loss_by_feat(*outputs, [instances([0, 0, 10, 10])], [{"img_shape": (16, 16)}])
+    assert waits == ["repeat_interleave", "nonzero"]

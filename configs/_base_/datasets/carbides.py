@@ -1,4 +1,3 @@
-# Real carbides, with some from `mmmetallo synth spmid data/spmid`.
 data_root = "data/carbides"
 source = dict(
     type="mmmetallo.SegmentationFolder",
@@ -6,40 +5,34 @@ source = dict(
     declaration="{{fileDirname}}/../../declarations/carbides.yaml",
 )
 
-load = [dict(type="LoadImageFromFile"), dict(type="LoadAnnotations")]
-view = dict(type="mmmetallo.RandomView", size=(160, 160), scale=(0.8, 1.25))
-finish = [
+view = dict(type="mmmetallo.RandomView", size=(128, 128))
+train_pipeline = [
+    dict(type="LoadImageFromFile"),
+    dict(type="LoadAnnotations"),
+    # An SEM's detector casts its shadows one way, but the next lab's may sit elsewhere.
+    dict(
+        type="RandomChoice",
+        transforms=[
+            dict(view, scale=(0.55, 1.5), mirrors=["horizontal"]),
+            dict(view, scale=(0.4, 2.5), rotate=0.5),
+        ],
+        prob=[0.6, 0.4],
+    ),
     dict(type="mmmetallo.RandomAppearance", exposure=0.25, blur=2.0, noise=25, degrade=0.15),
     dict(type="PackSegInputs"),
 ]
-# An SEM's detector casts its shadows one way, but the next lab's may sit elsewhere.
-as_taken_or_otherwise = dict(
-    type="RandomChoice",
-    transforms=[dict(view, mirrors=["horizontal"]), dict(view, scale=(0.45, 2.2), rotate=0.5)],
-    prob=[0.6, 0.4],
-)
-real = dict(**source, split="train", pipeline=[*load, as_taken_or_otherwise, *finish])
-generated = dict(
-    type="mmmetallo.SPMIDDataset",
-    data_root="data/spmid",
-    split="all",
-    pipeline=[*load, view, *finish],
-)
 # These images have no impulse noise, so PRPCA is not needed in training; a user's may have.
 test_pipeline = [
-    *load,
+    *train_pipeline[:2],
     dict(type="mmmetallo.PRPCA", only_if_noisy=True),
     dict(type="PackSegInputs"),
 ]
 
 train_dataloader = dict(
-    batch_size=5,
+    batch_size=8,
     num_workers=0,
     sampler=dict(type="InfiniteSampler", shuffle=True),
-    dataset=dict(
-        type="ConcatDataset",
-        datasets=[dict(type="RepeatDataset", dataset=real, times=170), generated],
-    ),
+    dataset=dict(**source, split="train", pipeline=train_pipeline),
 )
 val_dataloader = dict(
     batch_size=1,
@@ -47,4 +40,4 @@ val_dataloader = dict(
     dataset=dict(**source, split="val", pipeline=test_pipeline),
 )
 test_dataloader = val_dataloader
-del source, load, view, finish, as_taken_or_otherwise, real, generated
+del source, view

@@ -1,9 +1,5 @@
 data_root = "data/meltpool"
-source = dict(
-    type="mmmetallo.DetectionFolder",
-    data_root=data_root,
-    declaration="{{fileDirname}}/../../declarations/meltpool.yaml",
-)
+source = dict(type="mmmetallo.DetectionFolder", data_root=data_root)
 
 train_pipeline = [
     dict(type="LoadImageFromFile"),

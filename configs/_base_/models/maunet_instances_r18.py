@@ -3,7 +3,6 @@ _base_ = ["../runtimes/segmentation.py", "../schedules/cosine.py"]
 
 channels = (16, 32, 64, 256)
 model = dict(
-    data_preprocessor=dict(test_cfg=dict(size_divisor=2)),
     backbone=dict(
         type="mmmetallo.MAUNetResNet",
         num_stages=3,

@@ -14,6 +14,7 @@ from mmengine.structures import InstanceData
 from torch import Tensor
 from torch.nn import functional as F
 
+from mmmetallo.errors import InputError
 from mmmetallo.models.det.assigner import Assignment, SASAPDAssigner
 from mmmetallo.models.det.candidates import Boxes, Pyramid
 from mmmetallo.models.progress import training_progress
@@ -89,14 +90,15 @@ class SASAPDHead(AnchorFreeHead):
         batch_gt_instances_ignore: list[InstanceData | None] | None = None,
         level_logits: Tensor | None = None,
     ) -> dict[str, Tensor]:
+        self._check_strides(cls_scores, batch_img_metas)
         points = self._points(cls_scores)
         logits = flatten_levels(cls_scores).flatten(0, 1)
         predicted = self._boxes(points, bbox_preds).flatten(0, 1)
         boxes = _gather(batch_gt_instances)
         pyramid = Pyramid(
-            strides=points.new_tensor(self.strides),
-            sizes=boxes.images.new_tensor([level.shape[:1:-1] for level in cls_scores]),
-            image_sizes=points.new_tensor([meta["img_shape"][1::-1] for meta in batch_img_metas]),
+            strides=_sent(self.strides, like=points),
+            sizes=_sent([level.shape[:1:-1] for level in cls_scores], like=boxes.images),
+            image_sizes=_sent([meta["img_shape"][1::-1] for meta in batch_img_metas], like=points),
         )
         positives = self.assigner.assign(
             logits, predicted, boxes, pyramid, training_progress(), level_logits
@@ -105,15 +107,24 @@ class SASAPDHead(AnchorFreeHead):
         targets, weights = self.get_targets(positives, boxes, counted.flatten())
         total = reduce_mean(positives.weight.sum()).clamp(min=1)
         own_boxes = predicted[positives.point], boxes.corners[positives.box]
+        # Given weights, mmdet's box losses would wait for the GPU to say whether any is above 0.
+        by_positive = self.loss_bbox(*own_boxes, reduction_override="none")
+        by_positive = by_positive + 0 * own_boxes[0][:, 0]  # in the graph even if there is none
         more = self._more_losses(bbox_preds, positives)
         losses = {
             "loss_cls": self.loss_cls(logits, targets, weights, avg_factor=total),
-            "loss_bbox": self.loss_bbox(*own_boxes, positives.weight, avg_factor=total),
+            "loss_bbox": (by_positive * positives.weight).sum() / total,
             **{name: loss / total for name, loss in more.items()},
         }
         if self.level_selector and level_logits is not None:
             losses["loss_select"] = self.level_selector.loss(level_logits, positives.best_levels)
         return losses
+
+    def predict_by_feat(
+        self, cls_scores: list[Tensor], bbox_preds: list[Tensor], *args: Any, **kwargs: Any
+    ) -> list[InstanceData]:
+        self._check_strides(cls_scores, kwargs.get("batch_img_metas") or [{}])
+        return super().predict_by_feat(cls_scores, self._distances(bbox_preds), *args, **kwargs)
 
     def get_targets(
         self, positives: Assignment, boxes: Boxes, counted: Tensor
@@ -127,6 +138,18 @@ class SASAPDHead(AnchorFreeHead):
             quality = torch.zeros_like(weights).index_copy_(0, positives.point, positives.iou)
             return (classes, quality), weights
         return classes, weights
+
+    def _check_strides(self, levels: list[Tensor], metas: list[dict]) -> None:
+        """With wrong ones, the head would learn and draw its boxes in the wrong places."""
+        if not (size := metas[0].get("batch_input_shape")):
+            return
+        rows = [level.shape[2] for level in levels]
+        if any(abs(n - size[0] / stride) > 1 for n, stride in zip(rows, self.strides, strict=True)):
+            raise InputError(
+                f"The head has strides {tuple(self.strides)}, but the neck's finest level has "
+                f"stride {round(size[0] / rows[0])}, and its levels have {rows} rows for an image "
+                f"of {size[0]}. Set the head's `strides` to those of the neck."
+            )
 
     def _regression(self, raw: Tensor, stride: int) -> Tensor:
         return _relu_that_recovers(raw) * (DISTANCE_UNIT * stride)
@@ -153,6 +176,11 @@ def _build_assigner(cfg: dict | None) -> SASAPDAssigner:
     if cfg:  # left over from the stock config that the head was put into
         warnings.warn(f"SASAPDHead uses SASAPDAssigner in place of {cfg['type']}", stacklevel=2)
     return SASAPDAssigner()
+
+
+def _sent(values: Sequence, like: Tensor) -> Tensor:
+    """As `like.new_tensor`, which would wait for a GPU to finish all its work."""
+    return torch.tensor(values, dtype=like.dtype).to(like.device, non_blocking=True)
 
 
 def _relu_that_recovers(raw: Tensor) -> Tensor:

@@ -71,11 +71,6 @@ class VotingSASAPDHead(SASAPDHead):
         entropy = -(shares * logits.log_softmax(dim=2)).sum(dim=2).mean(dim=1)
         return {"loss_dfl": DISTRIBUTION_WEIGHT * (entropy * positives.weight).sum()}
 
-    def predict_by_feat(
-        self, cls_scores: list[Tensor], bbox_preds: list[Tensor], *args: Any, **kwargs: Any
-    ) -> list[InstanceData]:
-        return super().predict_by_feat(cls_scores, self._distances(bbox_preds), *args, **kwargs)
-
     def _bbox_post_process(
         self,
         results: InstanceData,

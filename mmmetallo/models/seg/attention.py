@@ -9,7 +9,7 @@ class GlobalMaxPool(nn.Module):
     """A module of its own so that tiled inference can hold it fixed over an image."""
 
     def forward(self, features: Tensor) -> Tensor:
-        if self.training:  # its gradient is many times faster; amax exports more simply
+        if self.training and features.is_cpu:  # there, its gradient is many times faster
             return F.adaptive_max_pool2d(features, 1)
         return features.amax(dim=(2, 3), keepdim=True)
 

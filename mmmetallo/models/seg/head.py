@@ -125,6 +125,16 @@ class MAUNetHead(BaseDecodeHead):
         cells = logits + self.cls_seg(decoded)
         return F.pixel_shuffle(cells, self.upscale) if self.upscale > 1 else cells
 
+    def predict_by_feat(self, seg_logits: Tensor, batch_img_metas: list[dict]) -> Tensor:
+        """The last cells reach beyond an image of an odd size. Resizing would shift all others."""
+        meta = batch_img_metas[0]
+        is_window = isinstance(meta["img_shape"], torch.Size)  # mmseg's rule
+        size = meta["img_shape"] if is_window else meta.get("pad_shape", meta["img_shape"])
+        spare = (own - wanted for own, wanted in zip(seg_logits.shape[2:], size, strict=False))
+        if self.upscale > 1 and all(0 <= each < self.upscale for each in spare):
+            return seg_logits[..., : size[0], : size[1]]
+        return super().predict_by_feat(seg_logits, batch_img_metas)
+
     def loss_by_feat(self, seg_logits: Tensor, batch_data_samples: SampleList) -> dict:
         if self.align_labels and training_progress() > ALIGN_FROM:
             labels = self._stack_batch_gt(batch_data_samples)

@@ -20,7 +20,8 @@ from mmmetallo.errors import InputError
 from mmmetallo.training.benchmark import settings, testing, training
 from mmmetallo.training.benchmark.data import Data, inspect_data
 from mmmetallo.training.benchmark.store import Trial, differences, stored_trials
-from mmmetallo.training.runner import Runner
+from mmmetallo.training.fitting import fit_to_data
+from mmmetallo.training.testing import first_batch
 
 
 class Benchmark:
@@ -41,6 +42,8 @@ class Benchmark:
         _check_names(configs, stored)
         with settings.blaming(protocol):
             self.protocol = settings.read_protocol(protocol, data_root, options)
+            self.protocol_settings = settings.protocol_settings(self.protocol)
+            fit_to_data(self.protocol, recipe=settings.protocol_recipe(self.protocol))
             init_default_scope(self.protocol.default_scope)
             Evaluator(self.protocol.test_evaluator)
             every, asked = _folds(self.protocol, folds)
@@ -64,7 +67,7 @@ class Benchmark:
         self.outdated = [trial for trial in stored if self._is_outdated(trial)]
         if self.pending:
             with settings.blaming(protocol):
-                batches = _first_batch(first.train_dataloader), _first_batch(first.test_dataloader)
+                batches = first_batch(first.train_dataloader), first_batch(first.test_dataloader)
             for path in configs:
                 if any(trial.name == path.stem for trial in self.pending):
                     with settings.blaming(path):
@@ -96,7 +99,7 @@ class Benchmark:
 
     def _settings(self, trial: Trial) -> dict[str, Any]:
         """As far as this call knows them: it may not be about the run's model."""
-        known = {"protocol": settings.protocol_settings(self.protocol)}
+        known = {"protocol": self.protocol_settings}
         if trial.fold in self.data:
             known["data"] = self.data[trial.fold].digests
         if trial.name in self.models:
@@ -137,11 +140,6 @@ def _check_folds(folds: Collection[Data]) -> None:
     counts = Counter(name for fold in folds for name in set(fold.test_images))
     if twice := [name for name, count in counts.items() if count > 1]:
         raise InputError(f"{min(twice)} is in two folds, and would count twice.")
-
-
-def _first_batch(loader: dict) -> dict:
-    in_process = {**loader, "num_workers": 0, "persistent_workers": False, "prefetch_factor": None}
-    return next(iter(Runner.build_dataloader(in_process, seed=0)))
 
 
 @torch.no_grad()

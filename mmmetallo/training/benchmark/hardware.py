@@ -6,9 +6,11 @@ from pathlib import Path
 
 import torch
 
+from mmmetallo.compat.devices import choose_device
+
 
 def hardware() -> str:
-    if torch.cuda.is_available():
+    if choose_device() == "cuda":
         return f"{torch.cuda.get_device_name()}, torch {torch.__version__}"
     info = Path("/proc/cpuinfo")  # Linux's `platform.processor()` gives only the architecture
     names = re.findall(r"model name\s*: (.+)", info.read_text()) if info.exists() else []

@@ -12,7 +12,7 @@ from mmmetallo.training.benchmark.settings import with_fold
 from mmmetallo.training.benchmark.store import stored_trials
 from mmmetallo.training.benchmark.tables import write_tables
 from mmmetallo.training.benchmark.timing import time_models
-from mmmetallo.training.runner.processes import avoid_apple_gpu, keep_freed_memory
+from mmmetallo.training.runner.processes import keep_freed_memory
 
 
 def benchmark(argv: Sequence[str] | None = None) -> None:
@@ -21,9 +21,7 @@ def benchmark(argv: Sequence[str] | None = None) -> None:
         raise InputError(f"--out {args.out} is a file. Name a folder.")
     if min(args.seeds) < 0 or max(args.seeds) >= 2**32:
         raise InputError("--seeds must lie between 0 and 2^32 - 1.")
-    # As a Runner would, so that a call which trains nothing times the models alike.
-    avoid_apple_gpu()
-    keep_freed_memory()
+    keep_freed_memory()  # as a Runner would, so that a call which trains nothing times alike
     job = Benchmark(
         args.protocol,
         args.configs,
@@ -41,7 +39,8 @@ def benchmark(argv: Sequence[str] | None = None) -> None:
     if weights and not args.no_timing:
         loader = with_fold(job.protocol, next(iter(job.data))).test_dataloader
         write_tables(args.out, trials, time_models(weights, loader))
-    print(f"The table is in {args.out / 'table.md'}")
+    print((args.out / "table.md").read_text(encoding="utf-8"))
+    print(f"This table is in {args.out / 'table.md'}")
     if failed:
         raise InputError(f"These runs failed: {', '.join(map(str, failed))}. The table says why.")
 

@@ -34,6 +34,8 @@ def model_rows(trials: list[Trial], seconds: dict[str, float]) -> list[Row]:
         if done:
             row |= _scores([result["scores"] for result in results], first, pooled=False)
             row["Parameters (M)"] = _figure([results[0]["parameters"] / 1e6], 2)
+            flops = [result["flops"] / 1e9 for result in results if "flops" in result]
+            row["FLOPs (G)"] = _figure(flops[:1], 1)
             timed = [seconds[name]] if name in seconds else []
             row["Time (ms)"] = _figure([1000 * each for each in timed], 1)
             row["FPS"] = _figure([1 / each for each in timed], 1)

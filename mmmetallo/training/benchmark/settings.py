@@ -54,7 +54,7 @@ def read_protocol(path: Path, data_root: str | None, options: dict[str, Any]) ->
     cfg.model = {"test_cfg": _final_stage(own or {})}
     metrics = cfg.get("test_evaluator") or []
     cfg.test_evaluator = [metrics] if isinstance(metrics, dict) else list(metrics)
-    if not _is_scored(recipe := _protocol_recipe(cfg), cfg):
+    if not _is_scored(recipe := protocol_recipe(cfg), cfg):
         cfg.test_evaluator.append({"type": f"mmmetallo.{recipe.metric}"})
     return cfg
 
@@ -64,7 +64,7 @@ def read_model(path: Path, protocol: Config, options: dict[str, Any], classes: i
     given = Config.fromfile(path)
     if not given.get("model"):
         raise InputError("It defines no `model`.")
-    if (own := recipe_of(given.model)) is not (wanted := _protocol_recipe(protocol)):
+    if (own := recipe_of(given.model)) is not (wanted := protocol_recipe(protocol)):
         raise InputError(
             f"The protocol is for {wanted.task.kind}, and this model finds {own.task.kind}."
             " Compare them apart."
@@ -109,7 +109,7 @@ def model_settings(cfg: Config) -> dict[str, Any]:
     return _comparable({"model": cfg.model, "paramwise_cfg": paramwise})
 
 
-def _protocol_recipe(protocol: Config) -> Recipe:
+def protocol_recipe(protocol: Config) -> Recipe:
     """Of its toolbox's recipes, the one whose metric it names, else the most general."""
     recipes = [recipe for recipe in RECIPES.values() if recipe.scope == protocol.default_scope]
     return next((recipe for recipe in recipes if _is_scored(recipe, protocol)), recipes[-1])

@@ -5,22 +5,23 @@ from pathlib import Path
 from typing import Any
 
 from mmengine.config import Config, ConfigDict
-from mmengine.device import get_device
 from mmengine.evaluator import Evaluator
 from mmengine.utils import import_modules_from_strings
 from torch import nn
 
 from mmmetallo.compat.checkpoints import read_checkpoint
+from mmmetallo.compat.devices import choose_device
 from mmmetallo.recipes import recipe_of
 from mmmetallo.trained.inert_config import parse_config
 from mmmetallo.trained.loading import build_model, load_weights
 from mmmetallo.training.benchmark.store import Trial
+from mmmetallo.training.flops import count_flops
 from mmmetallo.training.runner.precision import lay_out
-from mmmetallo.training.testing import feed, validate_thresholds
+from mmmetallo.training.testing import feed, first_batch, validate_thresholds
 
 
 def build_on_device(cfg: Any) -> Any:
-    return lay_out(build_model(cfg["model"]).to(get_device()), cfg)
+    return lay_out(build_model(cfg["model"]).to(choose_device()), cfg)
 
 
 def restore(weights: Path) -> tuple[nn.Module, dict[str, Any]]:
@@ -48,5 +49,6 @@ def test(trial: Trial, cfg: Config) -> dict[str, Any]:
         "training_seconds": meta["training_seconds"],
         "hardware": meta["hardware"],
         "parameters": sum(weights.numel() for weights in model.parameters()),
+        "flops": count_flops(model, first_batch(cfg.test_dataloader)),
         **kept,
     }

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from mmmetallo.compat.devices import choose_device
 from mmmetallo.training.benchmark.settings import blaming
 from mmmetallo.training.benchmark.testing import restore
 from mmmetallo.training.runner import Runner
@@ -28,18 +29,18 @@ def time_models(weights: dict[str, Path], loader_cfg: dict) -> dict[str, float]:
         with blaming(path):
             models[name] = restore(path)[0]
         for image in images:
-            _seconds(models[name], image)  # each new size is slow at first
+            seconds_for(models[name], image)  # each new size is slow at first
     rounds: dict[str, list[list[float]]] = defaultdict(list)
     while due := [name for name in models if not rounds[name] or np.sum(rounds[name]) < SECONDS]:
         for name in due:
-            rounds[name].append([_seconds(models[name], image) for image in images])
+            rounds[name].append([seconds_for(models[name], image) for image in images])
     return {name: float(np.median(times, axis=0).mean()) for name, times in rounds.items()}
 
 
-def _seconds(model: Any, image: dict) -> float:
+def seconds_for(model: Any, image: dict) -> float:
     image = copy.deepcopy(image)
     began = time.perf_counter()
     model.test_step(image)
-    if torch.cuda.is_available():
+    if choose_device() == "cuda":
         torch.cuda.synchronize()
     return time.perf_counter() - began

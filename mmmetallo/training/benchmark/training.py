@@ -14,6 +14,7 @@ from mmengine.hooks import Hook
 from mmmetallo.files import atomic_path
 from mmmetallo.training.benchmark.hardware import hardware
 from mmmetallo.training.benchmark.store import Trial
+from mmmetallo.training.progress_bar import quiet_runner
 from mmmetallo.training.runner import Runner
 
 CHECKPOINT_INTERVAL = 250  # steps, unless the protocol has its own
@@ -55,11 +56,11 @@ class StopwatchHook(Hook):
 def train(trial: Trial, cfg: Config) -> None:
     """Leave `run.weights` and no other checkpoint."""
     if not trial.weights.exists():
-        runner = Runner.from_cfg(_for_training(trial, cfg))
-        for hook in (SameDataHook(), StopwatchHook()):
-            runner.register_hook(hook, priority="HIGHEST")
-        runner.train()
-        _save_weights(trial, runner)
+        with quiet_runner(_for_training(trial, cfg)) as runner:
+            for hook in (SameDataHook(), StopwatchHook()):
+                runner.register_hook(hook, priority="HIGHEST")
+            runner.train()
+            _save_weights(trial, runner)
     for path in (*trial.checkpoints(), trial.folder / "last_checkpoint"):
         path.unlink(missing_ok=True)
 

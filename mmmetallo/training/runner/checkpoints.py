@@ -6,8 +6,16 @@ from typing import Any
 from mmengine.dist import is_main_process
 from mmengine.hooks import CheckpointHook
 
-from mmmetallo.compat.checkpoints import POINTER
+from mmmetallo.compat.checkpoints import POINTER, last_checkpoint
+from mmmetallo.errors import InputError
 from mmmetallo.files import write_text
+
+
+def refuse_earlier_run(work_dir: str) -> None:
+    if last_checkpoint(Path(work_dir)):
+        raise InputError(
+            f"{work_dir} holds an earlier run. Add --resume, or give another --work-dir."
+        )
 
 
 class WholeCheckpointHook(CheckpointHook):

@@ -23,6 +23,8 @@ class Muon(torch.optim.AdamW):
     def __init__(self, params: Any, momentum: float = 0.95, **settings: Any) -> None:
         super().__init__(params, **settings)
         self.momentum = momentum
+        # Fused AdamW skips an overflowing step by itself. Here the GPU's loss scaler must do that.
+        self._step_supports_amp_scaling = False
 
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]

@@ -1,13 +1,15 @@
 """Mixed precision and memory layout, on whichever device is there."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import torch
 from mmengine.optim import OptimWrapper
 from torch import nn
 
+from mmmetallo.compat.devices import choose_device
 from mmmetallo.registry import OPTIM_WRAPPERS
 
 
@@ -23,14 +25,15 @@ class CpuAmpOptimWrapper(OptimWrapper):
 
 def mixed_precision_wrapper() -> str:
     """The optimiser wrapper's type. A CPU without bfloat16 instructions is faster in float32."""
-    if torch.cuda.is_available():
+    if choose_device() == "cuda":
         return "AmpOptimWrapper"
     has_bfloat16 = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)
     return "mmmetallo.CpuAmpOptimWrapper" if has_bfloat16() else "OptimWrapper"
 
 
 def lay_out(model: nn.Module, cfg: Any) -> nn.Module:
-    is_wanted = cfg.get("channels_last") and not any(map(_overruns_on_avx2, model.modules()))
+    is_safe = choose_device() != "cpu" or not any(map(_overruns_on_avx2, model.modules()))
+    is_wanted = cfg.get("channels_last") and is_safe
     return model.to(memory_format=torch.channels_last) if is_wanted else model
 
 
@@ -42,9 +45,14 @@ def _overruns_on_avx2(layer: nn.Module) -> bool:
 
 
 def compute_losses_in_float32(model: nn.Module) -> None:
-    """Stock dense heads would compute theirs in bfloat16, roughly or (AutoAssign) not at all."""
-    if head := getattr(model, "bbox_head", None):
-        head.register_forward_hook(lambda _head, _levels, outputs: _as_float32(outputs))
+    """Under autocast, stock dense heads compute theirs roughly or (AutoAssign) not at all."""
+    if hasattr(head := getattr(model, "bbox_head", None), "loss_by_feat"):
+        head.loss_by_feat = partial(_in_float32, head.loss_by_feat)  # type: ignore[union-attr]
+
+
+def _in_float32(loss: Callable, *inputs: Any, **options: Any) -> dict:
+    with torch.autocast(choose_device(), enabled=False):
+        return loss(*_as_float32(inputs), **options)
 
 
 def _as_float32(outputs: Any) -> Any:

@@ -5,14 +5,7 @@ import os
 import platform
 import subprocess
 
-import mmengine.device.utils
 import torch
-
-
-def avoid_apple_gpu() -> None:
-    """mmengine picks it by itself, but neither our ops nor the toolboxes are tested on it."""
-    if mmengine.device.utils.DEVICE == "mps":
-        mmengine.device.utils.DEVICE = "cpu"
 
 
 def join_on_cpu(launcher: str) -> None:

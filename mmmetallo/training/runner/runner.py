@@ -1,13 +1,13 @@
 """mmengine's Runner, made safe for checkpoints and fast on the CPU."""
 
+import copy
 import os
 import uuid
 from pathlib import Path
 from typing import Any
 
 import mmengine.runner
-import torch
-from mmengine.device import get_device
+from mmengine.config import Config
 from mmengine.dist import is_distributed, is_main_process, master_only
 from mmengine.hooks import CheckpointHook, Hook
 from mmengine.logging import MMLogger
@@ -16,23 +16,26 @@ from mmengine.optim import OptimWrapper
 from torch import nn
 
 from mmmetallo.compat.checkpoints import last_checkpoint
+from mmmetallo.compat.devices import choose_device
 from mmmetallo.errors import InputError
 from mmmetallo.files import PARTIAL, atomic_path
-from mmmetallo.training.runner.checkpoints import WholeCheckpointHook
+from mmmetallo.registry import RUNNERS
+from mmmetallo.training.fitting import fit_to_data
+from mmmetallo.training.runner.checkpoints import WholeCheckpointHook, refuse_earlier_run
 from mmmetallo.training.runner.divergence import DivergenceHook
+from mmmetallo.training.runner.head_size import HeadSizeHook
+from mmmetallo.training.runner.optimiser import ADAMS, CAN_FUSE, fused, step_in_few_groups
 from mmmetallo.training.runner.precision import (
     compute_losses_in_float32,
     lay_out,
     mixed_precision_wrapper,
 )
-from mmmetallo.training.runner.processes import avoid_apple_gpu, join_on_cpu, keep_freed_memory
-
-ADAMS = "Adam", "AdamW", "mmmetallo.Muon"
-CAN_FUSE = torch.__version__ >= "2.4"  # Adam, on the CPU
+from mmmetallo.training.runner.processes import join_on_cpu, keep_freed_memory
 
 
+@RUNNERS.register_module()
 class Runner(mmengine.runner.Runner):
-    """Also reads two top-level settings of a config.
+    """Takes the classes from the data, and reads two more top-level settings of a config.
 
     `mixed_precision = True` trains in half precision where the device is faster at it, and
     `channels_last = True` stores the convolutions in the layout that CPUs and GPUs prefer.
@@ -41,9 +44,14 @@ class Runner(mmengine.runner.Runner):
     _resume: bool
     _load_from: str | None
 
+    @classmethod
+    def from_cfg(cls, cfg: Any) -> Any:
+        cfg = copy.deepcopy(cfg if isinstance(cfg, Config) else Config(cfg))
+        fit_to_data(cfg)
+        return super().from_cfg(cfg)
+
     def setup_env(self, env_cfg: dict) -> None:
-        avoid_apple_gpu()
-        if get_device() == "cpu" and not is_distributed():
+        if choose_device() == "cpu" and not is_distributed():
             join_on_cpu(self.launcher)
         super().setup_env(env_cfg)
         keep_freed_memory()
@@ -55,7 +63,7 @@ class Runner(mmengine.runner.Runner):
         return built
 
     def wrap_model(self, model_wrapper_cfg: dict | None, model: nn.Module) -> nn.Module:
-        if self.distributed and get_device() == "cpu" and model_wrapper_cfg is None:
+        if self.distributed and choose_device() == "cpu" and model_wrapper_cfg is None:
             unused = self.cfg.get("find_unused_parameters", False)
             return MMDistributedDataParallel(
                 revert_sync_batchnorm(model), broadcast_buffers=False, find_unused_parameters=unused
@@ -63,11 +71,16 @@ class Runner(mmengine.runner.Runner):
         return super().wrap_model(model_wrapper_cfg, model)
 
     def build_optim_wrapper(self, optim_wrapper: Any) -> OptimWrapper:
-        if isinstance(optim_wrapper, dict) and isinstance(optim_wrapper.get("optimizer"), dict):
-            optim_wrapper = {**optim_wrapper, "optimizer": _fused(optim_wrapper["optimizer"])}
-            if self.cfg.get("mixed_precision"):
-                optim_wrapper["type"] = mixed_precision_wrapper()
-        return super().build_optim_wrapper(optim_wrapper)
+        optimizer = optim_wrapper.get("optimizer") if isinstance(optim_wrapper, dict) else None
+        if not isinstance(optimizer, dict):
+            return super().build_optim_wrapper(optim_wrapper)
+        optim_wrapper = {**optim_wrapper, "optimizer": fused(optimizer)}
+        if self.cfg.get("mixed_precision"):
+            optim_wrapper["type"] = mixed_precision_wrapper()
+        built = super().build_optim_wrapper(optim_wrapper)
+        if optimizer["type"] in ADAMS:
+            step_in_few_groups(built.optimizer)
+        return built
 
     def build_logger(self, *args: Any, **kwargs: Any) -> MMLogger:
         # Windows' default encoding cannot hold every class name. This handler never rotates.
@@ -82,6 +95,7 @@ class Runner(mmengine.runner.Runner):
     def register_hooks(self, *args: Any, **kwargs: Any) -> None:
         super().register_hooks(*args, **kwargs)
         self.register_hook(DivergenceHook())
+        self.register_hook(HeadSizeHook())
 
     def register_hook(self, hook: Hook | dict, priority: Any = None) -> None:
         if isinstance(hook, dict) and hook.get("type") in ("CheckpointHook", CheckpointHook):
@@ -89,6 +103,8 @@ class Runner(mmengine.runner.Runner):
         super().register_hook(hook, priority)
 
     def train(self) -> nn.Module:
+        if not self._resume:
+            refuse_earlier_run(self.work_dir)
         if self._resume and not self._load_from:
             last = last_checkpoint(Path(self.work_dir))
             self._resume, self._load_from = (True, str(last)) if last else (False, None)
@@ -130,9 +146,3 @@ class Runner(mmengine.runner.Runner):
                 "Give a local file:      --cfg-options model.backbone.init_cfg.checkpoint=FILE\n"
                 "or start from scratch:  --cfg-options model.backbone.init_cfg=None"
             ) from error
-
-
-def _fused(optimizer: dict) -> dict:
-    """Unfused, Adam takes a fifth of a small batch's step on the CPU."""
-    is_adam = optimizer["type"] in ADAMS and "foreach" not in optimizer
-    return {"fused": True, **optimizer} if is_adam and CAN_FUSE else optimizer

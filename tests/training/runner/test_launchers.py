@@ -11,8 +11,8 @@ import torch
 from mmengine.device import get_device
 
 from mmmetallo.compat import configs_dir
+from mmmetallo.compat.devices import choose_device
 from mmmetallo.training import launch
-from mmmetallo.training.runner import processes
 
 TOOLS = configs_dir().parent / "tools"
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs bash")
@@ -85,5 +85,4 @@ def test_a_slurm_task_trains_on_a_cpu(stand_in, tiny_config, tmp_path, monkeypat
 
 def test_a_mac_trains_on_its_cpu(monkeypatch):
     monkeypatch.setattr(mmengine.device.utils, "DEVICE", "mps")
-    processes.avoid_apple_gpu()
-    assert get_device() == "cpu"
+    assert choose_device() == get_device() == "cpu"
