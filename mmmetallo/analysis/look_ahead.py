@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import cache
 from itertools import pairwise
 
 from mmmetallo.analysis.sources import Observation
@@ -16,14 +17,17 @@ class LookAhead:
 
     def __init__(self, observe: Callable[[Field], Observation], expected: Sequence[Field]) -> None:
         self._observe, self._following = observe, dict(pairwise(expected))
+        self._is_small = cache(_is_small)
         self._worker = ThreadPoolExecutor(1)
-        self._started: dict[Field, Future[Observation]] = {}
+        self._started: tuple[Field, Future[Observation]] | None = None
 
     def __call__(self, field: Field) -> Observation:
-        if started := self._started.pop(field, None):
-            self._start_after(field)
-            return started.result()
-        wait(self._started.values())
+        if self._started:
+            (expected, work), self._started = self._started, None
+            if expected == field:
+                self._start_after(field)
+                return work.result()
+            wait([work])
         seen = self._observe(field)
         self._start_after(field)
         return seen
@@ -33,8 +37,8 @@ class LookAhead:
 
     def _start_after(self, field: Field) -> None:
         following = self._following.get(field)
-        if following and _is_small(field) and _is_small(following):
-            self._started = {following: self._worker.submit(self._observe, following)}
+        if following and self._is_small(field) and self._is_small(following):
+            self._started = following, self._worker.submit(self._observe, following)
 
 
 def _is_small(field: Field) -> bool:

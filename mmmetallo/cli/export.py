@@ -20,6 +20,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PATH",
         help="training images (no masks), so that the model can warn of images unlike them",
     )
+    parser.add_argument(
+        "--empty-images",
+        type=Path,
+        nargs="+",
+        default=[],
+        metavar="PATH",
+        help="training images without objects, so that such fields get no warning",
+    )
     parser.add_argument("--half", action="store_true", help="store float16 weights: half the size")
     parser.add_argument(
         "--int8",
@@ -33,7 +41,13 @@ def run(args: argparse.Namespace) -> int:
     from mmmetallo.deploy import export
 
     agreement = export(
-        args.source, args.out, args.config, images=args.images, half=args.half, int8=args.int8
+        args.source,
+        args.out,
+        args.config,
+        images=args.images,
+        empty_images=args.empty_images,
+        half=args.half,
+        int8=args.int8,
     )
     print(f"The export matches torch to {agreement.difference:.1e} of the largest output.")
     if args.int8:

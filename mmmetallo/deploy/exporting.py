@@ -43,6 +43,7 @@ def export(
     config: str | Path | None = None,
     *,
     images: Sequence[str | Path] = (),
+    empty_images: Sequence[str | Path] = (),
     half: bool = False,
     int8: bool = False,
     **card_fields: Any,
@@ -53,6 +54,8 @@ def export(
         config: Replaces the run's own config, and is executed as Python.
         images: Training images or their folders. With them the model can tell when an image is
             unlike its training data.
+        empty_images: Training images without objects. A field in which a segmentor finds nothing
+            may be like these instead.
         half: Store weights as float16, which halves the file. It still computes in float32.
         int8: Run a segmentor's 3x3 layers in 8 bits, if that keeps its masks of `images`.
         card_fields: Fields of the `ModelCard`, such as `score_threshold`.
@@ -62,9 +65,7 @@ def export(
         raise InputError(f"{out} does not end in .onnx. Name the file so.")
     if out.exists() and CARD_KEY.encode() not in out.read_bytes():
         raise InputError(f"{out} exists and is not an exported model. Choose another name.")
-    examples = find_images(map(Path, images))
-    if images and not examples:
-        raise InputError(f"There are no images in {images[0]}. Name the training images.")
+    examples, empty = _find(images), _find(empty_images)
     trained = load_trained(Path(run), Path(config) if config else None)
     if int8 and not (examples and trained.recipe.task is Masks):
         raise InputError("--int8 is for segmentors, and needs --images to prove it on.")
@@ -77,9 +78,7 @@ def export(
         model, int8_iou = quantise(model, replace(card, flips=()), fields)
     if half:
         model = halve_weights(model)
-    if chosen := evenly(examples, REFERENCE_IMAGES):
-        reference = fit_reference(map(_read_image, chosen), REFERENCE_VIEWS // len(chosen))
-        card = replace(card, familiarity=reference)
+    card = replace(card, familiarity=_reference(examples), empty_familiarity=_reference(empty))
     with atomic_path(out) as partial:
         partial.write_bytes(seal(model, card))
     return Agreement(difference, int8_iou)
@@ -103,6 +102,19 @@ def _checked_trace(
         fix = "Export it without --half." if half else use_torch
         raise InputError(f"The export of {run} differs from torch by {difference:.1%}. {fix}")
     return model, difference
+
+
+def _find(images: Sequence[str | Path]) -> list[Path]:
+    found = find_images(map(Path, images))
+    if images and not found:
+        raise InputError(f"There are no images in {images[0]}. Name the training images.")
+    return found
+
+
+def _reference(images: list[Path]) -> dict | None:
+    if not (chosen := evenly(images, REFERENCE_IMAGES)):
+        return None
+    return fit_reference(map(_read_image, chosen), REFERENCE_VIEWS // len(chosen))
 
 
 def _read_image(path: Path) -> np.ndarray:

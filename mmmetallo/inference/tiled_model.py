@@ -32,22 +32,27 @@ class TiledModel:
             image = to_grey(image)
             polarity = settle_polarity(specimen_view(image, valid), particles)
             image = 255 - image if polarity == "dark" else image
-        unfamiliar = self._judge(image)
-        if unfamiliar and valid is not None:
-            # Either view may be the one it knows: some models are trained with the resin in sight.
-            unfamiliar = self._judge(specimen_view(image, valid))
         if np.ptp(to_grey(image)):
             found = task.find(self._run, apply_chain(image, card.preprocessing), card, valid)
         else:  # all that a network would find in a blank image comes from its own padding
             found = task.nothing(image.shape[:2])
         found = found if valid is None else found.within(valid)
+        unfamiliar = self.misfit or self._judge(card.familiarity, image, valid)
+        if unfamiliar and not self.misfit and card.empty_familiarity and found.is_empty():
+            # Leaving out the fields without particles would raise every mean.
+            unfamiliar = self._judge(card.empty_familiarity, image, valid) and unfamiliar
         return replace(found, polarity=polarity, unfamiliar=unfamiliar or found.unfamiliar)
 
-    def _judge(self, image: np.ndarray) -> str | None:
-        if self.misfit or not self.card.familiarity:
-            return self.misfit
-        seen = rescale(sample_of(image) if self.zoom > 1 else image, self.zoom)
-        return judge(self.card.familiarity, seen)
+    def _judge(
+        self, reference: dict | None, image: np.ndarray, valid: np.ndarray | None
+    ) -> str | None:
+        if not reference:
+            return None
+        reason = judge(reference, rescale(sample_of(image) if self.zoom > 1 else image, self.zoom))
+        if reason and valid is not None:
+            # Either view may be the one it knows: some models are trained with the resin in sight.
+            return self._judge(reference, specimen_view(image, valid), None)
+        return reason
 
     def _run(self, tile: np.ndarray, held: np.ndarray | None = None) -> dict[str, np.ndarray]:
         tile = np.ascontiguousarray(tile)

@@ -28,6 +28,7 @@ from mmmetallo.recipes.recipe import Predict, Recipe
 from mmmetallo.sampling import evenly
 from mmmetallo.tasks import Masks, Result
 from mmmetallo.tasks.masks.clean_up import Example, choose_clean_up
+from mmmetallo.tasks.masks.magnification import thickness
 from mmmetallo.tasks.masks.scores import score_circularity, score_masks
 from mmmetallo.tasks.result import flat_scores
 
@@ -68,10 +69,10 @@ class MaskRecipe(Recipe):
     def plan(self, statistics: Statistics) -> Plan:
         """Fine particles need every pixel and little context; wide phases need the reverse."""
         masks = [each.read_mask() for each in evenly(statistics.samples, MASKS_TO_MEASURE)]
-        thickness = _thickness(masks)
-        scale = settle_scale(min(AMPLE_THICKNESS / thickness.min(), 1), statistics)
-        only_particles = thickness[1:].max(initial=0) * scale < PARTICLE_THICKNESS
-        fine = only_particles or thickness.min() * scale < FINE_THICKNESS
+        widths = _thickness(masks)
+        scale = settle_scale(min(AMPLE_THICKNESS / widths.min(), 1), statistics)
+        only_particles = widths[1:].max(initial=0) * scale < PARTICLE_THICKNESS
+        fine = only_particles or widths.min() * scale < FINE_THICKNESS
         shares = enumerate((each.pixel_share for each in statistics.classes), 1)
         rare = tuple(index for index, share in shares if 0 < share < RARE_PIXEL_SHARE)
         plan = Plan(
@@ -175,12 +176,11 @@ def _known_diameters(masks: list[np.ndarray], scale: float) -> tuple[float, ...]
 
 
 def _thickness(masks: list[np.ndarray]) -> np.ndarray:
-    """4 area / perimeter, a disc's diameter or twice a lath's width, of each class that shows."""
+    """Of each class that shows."""
     area, edges = np.zeros((2, 256))
     for mask in masks:
         area += np.bincount(mask.ravel(), minlength=256)
         for one, other in ((mask[1:], mask[:-1]), (mask[:, 1:], mask[:, :-1])):
             differs = one != other
             edges += np.bincount(np.concatenate([one[differs], other[differs]]), minlength=256)
-    perimeter = edges * math.pi / 4  # a staircase is 4 / pi times as long as its curve
-    return (4 * area / np.maximum(perimeter, 1))[:IGNORED][area[:IGNORED] > 0]
+    return np.array([thickness(area[k], edges[k]) for k in np.flatnonzero(area[:IGNORED])])

@@ -14,35 +14,45 @@ FLIPS = {"horizontal": (1,), "vertical": (0,), "half_turn": (0, 1)}  # the axes 
 
 @dataclass(frozen=True)
 class ModelCard:
-    """docs/models.md explains each field. Values out of range raise ValueError."""
+    """A config's `model_card` may set any field. Values out of range raise ValueError."""
 
     task: str  # its name in TASKS
     classes: tuple[str, ...]  # without the matrix: mask index k + 1, box class k
     background: str = "matrix"
-    preprocessing: list[dict] = field(default_factory=list)  # for imaging.apply_chain
-    input_scale: float = 1.0
-    particles: Literal["bright"] | None = None  # set if the model knows only bright particles
-    pixel_sizes: tuple[float, ...] = ()  # the least and the greatest in training, in µm, if known
-    particle_diameters: tuple[float, ...] = ()  # set if images are scaled to bring theirs between
-    tile_size: int = 1024
-    tile_margin: int = 64
-    flips: tuple[str, ...] = ()
-    speck_areas: tuple[int, ...] = ()
-    speck_confidences: tuple[float, ...] = ()
-    least_confidence: float = 0.0  # a mask that is less sure on average is called unfamiliar
-    largest_share: float = 1.0  # as is one with a particle that covers more of the field
-    least_solidity: float = 0.0  # and one whose regions fill less of their convex hulls
-    score_threshold: float = 0.3
-    nms_iou: float = 0.5
-    box_voting: bool = False
-    voter_spacings: tuple[float, ...] = ()
-    object_diameter: float | None = None  # set if each image is scaled to make its objects so large
-    least_clarity: float = 0.0  # with `object_diameter`: fainter outlines are called unfamiliar
-    space_filling: bool = False  # set if the objects are grains, which leave no gaps
     description: str = ""
     credit: str = ""
     licence: str = ""
+
+    # What the network is shown.
+    preprocessing: list[dict] = field(default_factory=list)  # for imaging.apply_chain
+    particles: Literal["bright"] | None = None  # set if the model knows only bright particles
+    input_scale: float = 1.0
+    pixel_sizes: tuple[float, ...] = ()  # the least and the greatest in training, in µm, if known
+    particle_diameters: tuple[float, ...] = ()  # set if images are scaled to bring theirs between
+    object_diameter: float | None = None  # set if each image is scaled to make its objects so large
+    finer_look: float = 1.0  # small objects are sought again at so many times that scale
+    tile_size: int = 1024
+    tile_margin: int = 64  # what a tile sees beyond the part that it answers for
+    flips: tuple[str, ...] = ()  # of FLIPS: a segmentor's logits are averaged with these views'
+
+    # For each class: a smaller island, or a less certain small one, joins its surroundings.
+    speck_areas: tuple[int, ...] = ()
+    speck_confidences: tuple[float, ...] = ()
+
+    score_threshold: float = 0.3
+    nms_iou: float = 0.5
+    box_voting: bool = False  # each box becomes the mean of those that it suppressed
+    voter_spacings: tuple[float, ...] = ()  # in pixels, on each level; missing voters lower a score
+
+    # When a field is called unfamiliar.
     familiarity: dict | None = field(default=None, repr=False)  # see `familiarity.fit_reference`
+    empty_familiarity: dict | None = field(default=None, repr=False)  # for where nothing is found
+    least_confidence: float = 0.0  # if the network is less sure of what it marked, on average
+    largest_share: float = 1.0  # if one particle covers more of the field
+    least_solidity: float = 0.0  # if the particles fill less of their convex hulls
+    least_clarity: float = 0.0  # with `object_diameter`: if the outlines are fainter
+    space_filling: bool = False  # set for grains: if they cover less than half of the field
+
     format_version: int = FORMAT_VERSION
 
     def __post_init__(self) -> None:
@@ -55,6 +65,7 @@ class ModelCard:
             "pixel_sizes and particle_diameters each need the least and the greatest, or none": (
                 _is_range(self.pixel_sizes) and _is_range(self.particle_diameters)
             ),
+            "finer_look must be from 1 to 8": 1 <= self.finer_look <= 8,
             "least_clarity must be from 0 to 1": 0 <= self.least_clarity <= 1,
             "least_confidence must be from 0 to 1": 0 <= self.least_confidence <= 1,
             "largest_share must be from 0 to 1": 0 <= self.largest_share <= 1,

@@ -17,7 +17,7 @@ Polarity = Literal["bright", "dark"]
 
 
 class Network(Protocol):
-    """The graph that docs/models.md describes, on one grey or RGB tile.
+    """The graph that docs/research/python.md describes, on one grey or RGB tile.
 
     If it pools globally, it returns those values as "pooled". Given the "pooled" of another call
     as `held`, it uses that instead.
@@ -88,6 +88,10 @@ class Result(ABC):
     @staticmethod
     def are_grains(name: str) -> bool:
         """Whether a class of this name gets its grain size without being asked."""
+        return False
+
+    def is_empty(self) -> bool:
+        """Whether it is known to hold too little to matter."""
         return False
 
     @abstractmethod

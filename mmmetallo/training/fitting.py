@@ -62,7 +62,7 @@ def _stated_classes(source: dict) -> Sequence[str] | None:
 def _read(alike: list[dict]) -> LabelledSet:
     """A shipped declaration describes one public set, and is dropped for any other."""
     root, declaration = Path(alike[0]["data_root"]), alike[0].get("declaration")
-    if not (declaration and Path(declaration).resolve().is_relative_to(configs_dir())):
+    if not (declaration and _is_shipped(Path(declaration))):
         return read_labelled(root, Path(declaration) if declaration else None)
     with suppress(InputError):
         labelled = read_labelled(root, Path(declaration))
@@ -72,6 +72,11 @@ def _read(alike: list[dict]) -> LabelledSet:
     for source in alike:
         source["declaration"] = None
     return read_labelled(root)
+
+
+def _is_shipped(declaration: Path) -> bool:
+    """Also in a copy of the configs."""
+    return Path(configs_dir(), *declaration.parts[-2:]).is_file()
 
 
 def _test_on_what_there_is(labelled: LabelledSet, tested: list[dict]) -> None:

@@ -103,9 +103,10 @@ class Views:
             if review.labels:
                 box, make = None, partial(self._read, reviews, review, method, settings)
             else:
-                key += str(self._um_per_px(source, name, settings))
+                um_per_px = self._um_per_px(source, name, settings)
+                key += str(um_per_px)
                 box = None if self._found.peek(key) else self._preview(source, name, near)
-                make = partial(self._predict, source, name, settings, box)
+                make = partial(self._predict, source, name, settings, um_per_px, box)
             found = self._found.get(f"{key}{box or ''}", make)
             shown = f"{name} {key} {box} {review.left_out}"
             version = hashlib.sha256(shown.encode()).hexdigest()[:24]
@@ -145,7 +146,12 @@ class Views:
         return _square(near, picture) if near and np.prod(picture.image.shape[:2]) > most else None
 
     def _predict(
-        self, source: ModelSource, name: str, settings: Settings, box: Box | None
+        self,
+        source: ModelSource,
+        name: str,
+        settings: Settings,
+        um_per_px: float | None,
+        box: Box | None,
     ) -> Found:
         picture = self._album.picture(name, settings)
         if box:
@@ -157,7 +163,7 @@ class Views:
             mask, doubt = source.model.guess(features, box)
             masks = Masks(mask, unfamiliar=source.model.unfamiliar(features))
             return Found(Observation(picture, masks), doubt)
-        return Found(source.look_at(picture, self._um_per_px(source, name, settings)))
+        return Found(source.look_at(picture, um_per_px))
 
     def _um_per_px(self, source: ModelSource, name: str, settings: Settings) -> float | None:
         """None where the model has no use for it, so that setting the scale costs no new result."""

@@ -1,5 +1,7 @@
 """The model that `analyze` uses by default."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -42,6 +44,15 @@ def test_the_texture_of_a_field_without_carbides_does_not_pass_for_them(model, s
     assert found.unfamiliar or found.mask.mean() < 0.003
 
 
+def test_fields_without_carbides_stay_in_the_means(model):
+    images = [generate_carbides(np.random.default_rng([32, n]), 256, 1)[0] for n in range(12)]
+    without = replace(model, card=replace(model.card, empty_familiarity=None))
+    assert sum(bool(without.predict(image).unfamiliar) for image in images) >= 4
+    assert sum(bool(model.predict(image).unfamiliar) for image in images) <= 1
+    stripes = np.tile(np.uint8([100] * 200 + [140] * 200), (400, 1))
+    assert model.predict(stripes).unfamiliar
+
+
 def test_it_finds_real_particles_that_a_border_cuts(model, real_data):
     image = read_image(real_data / "carbides/images/800C-85H-Q-1.png")
     labels = read_image(real_data / "carbides/labels/800C-85H-Q-1.png")
@@ -61,12 +72,18 @@ def test_it_knows_what_it_was_not_made_for(model, real_data, folder, unfamiliar)
 
 
 @pytest.mark.parametrize(
-    "name", ["grains_etched/435Q-500/435Q_500_1.jpg", "ferrite_pearlite/sae1020_1.png"]
+    ("name", "reason"),
+    [
+        ("grains_etched/435Q-500/435Q_500_1.jpg", "is branched"),
+        ("ferrite_pearlite/sae1020_1.png", "unsure of what it marked"),
+    ],
 )
-def test_grain_boundaries_and_pearlite_do_not_pass_for_carbides(real_data, tmp_path, capsys, name):
+def test_grain_boundaries_and_pearlite_do_not_pass_for_carbides(
+    real_data, tmp_path, capsys, name, reason
+):
     main(["analyze", str(real_data / name), "--out", str(tmp_path / "out")])
     said = capsys.readouterr()
-    assert all(words in said.out + said.err for words in ("unfamiliar", "try --model grains"))
+    assert all(words in said.out + said.err for words in (reason, "try --model grains"))
     assert "Area fraction" not in said.out
 
 

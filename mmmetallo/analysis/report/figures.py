@@ -4,7 +4,6 @@ import math
 from typing import Any, NamedTuple
 
 from mmmetallo.measure.graphite import SIZE_CLASSES
-from mmmetallo.tasks import Instances
 
 Row = dict[str, Any]  # a specimen's or a field's figures for one class
 
@@ -78,6 +77,7 @@ QUANTITIES = {
     "layer_missing": Quantity("Length without the layer", "%", 100, 1),
 }
 GRAIN_SIZES = ("grain_size_planimetric", "grain_size_intercept")
+WHOLE_FIELD = 0.99  # grains that fill it have no area fraction worth a headline
 MOST_HEADLINES = 6
 TOO_WIDE = 0.5  # an interval over this share of its figure says little
 UNKNOWN = "\N{EN DASH}"
@@ -132,7 +132,7 @@ def headline_keys(row: Row, share: str) -> list[str]:
     """Each kind of job leads with its own figure."""
     unit = row["unit"]
     size, thickness = f"d50_{unit}", [f"thickness{end}_{unit}" for end in ("", "_min", "_max")]
-    fills_field = Instances.are_grains(row["class"])
+    fills_field = (row.get(share) or 0) > WHOLE_FIELD
     jobs = {
         "layer_missing": [*thickness, "layer_missing"],
         "nodularity": ["nodularity", "nodules_per_mm2", share, "size_class"],

@@ -73,18 +73,18 @@ def _is_crisp(grey: np.ndarray, level: int, region: np.ndarray) -> bool:
 def _ruled_regions(alike: np.ndarray, seed: np.ndarray, reach: int) -> np.ndarray:
     within_reach = grown(seed, reach)
     solid = seed | grown(shrunk(alike & within_reach, 1), 1)
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(solid.view(np.uint8), connectivity=4)
+    labels = cv2.connectedComponents(solid.view(np.uint8), connectivity=4)[1]
     # Where the reach ends within the colour, the region has no edge at all.
     open_ended = grown(shrunk(alike, 1) & ~within_reach, 1) if reach else np.zeros_like(seed)
     ruled = np.zeros_like(seed)
     on_frame, contact = np.unique(_frame(labels)[_frame(seed)], return_counts=True)
     for label in on_frame[contact >= 12]:
-        x, y, width, height, area = stats[label]
-        if area < SMALLEST * seed.size:
+        own = labels == label
+        if np.count_nonzero(own) < SMALLEST * seed.size:
             continue
+        x, y, width, height = cv2.boundingRect(own.view(np.uint8))
         box = np.s_[max(0, y - 1) : y + height + 1, max(0, x - 1) : x + width + 1]
-        region = labels[box] == label
-        region = shrunk(grown(np.pad(region, 2, "edge"), 1), 1)[2:-2, 2:-2]  # specks of ringing
+        region = shrunk(grown(np.pad(own[box], 2, "edge"), 1), 1)[2:-2, 2:-2]  # specks of ringing
         edge = region & grown(~region, 1)
         if np.count_nonzero(edge & open_ended[box]) > 0.15 * edge.sum():
             continue

@@ -1,6 +1,7 @@
 """From a network's maps of tiles to numbered objects at the image's own resolution."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,7 +16,10 @@ from mmmetallo.tasks.instances.maps import landscape, maps_of
 from mmmetallo.tasks.masks.stitching import stitch_mask, tile_logits
 from mmmetallo.tasks.result import Network
 
-SMALLEST_OBJECT = 6  # in the network's pixels
+SMALLEST_OBJECT, EASILY_MISSED = 6, 150  # areas, in the network's pixels
+CLEARLY_FINER = 1.4
+
+Objects = tuple[np.ndarray, np.ndarray]  # ids from 1, and the class of each
 
 
 def find_objects(
@@ -27,14 +31,23 @@ def find_objects(
     if card.object_diameter:
         scale, sight = find_scale(network, specimen_view(image, valid), card.object_diameter)
         reason = doubt(sight, card)
+    found = _find_at(scale, network, image, card)
+    finer_scale = min(card.finer_look * scale, 1)  # enlarging would show no more
+    if finer_scale > CLEARLY_FINER * scale:
+        finer = _find_at(finer_scale, network, image, replace(card, flips=()))
+        found = _with_missed(found, finer, EASILY_MISSED / scale**2)
+    return *found, reason
+
+
+def _find_at(scale: float, network: Network, image: np.ndarray, card: ModelCard) -> Objects:
     seen = rescale(image, scale)
     views = 1 + len(card.flips)
     tiles = ((tile, maps / views) for tile, maps in tile_logits(network, seen, card))
     height, mask = _stitch(tiles, seen.shape[:2], image.shape[:2])
-    return *_number(number_hills(height), mask), reason
+    return _number(number_hills(height), mask)
 
 
-def objects_in(maps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def objects_in(maps: np.ndarray) -> Objects:
     """Ids and classes from the maps of a whole image."""
     return _number(number_hills(landscape(maps)), maps[:-2].argmax(0))
 
@@ -69,16 +82,38 @@ def _stitch(
     return height, stitch_mask(class_logits(), seen, size)
 
 
-def _number(hills: np.ndarray, mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _number(hills: np.ndarray, mask: np.ndarray) -> Objects:
     """Each hill's part of the mask, and the class that holds most of it."""
     ids = resample_ids(hills, mask.shape)
-    votes = np.zeros((hills.max() + 1, int(mask.max()) + 2), np.int64)
-    strips = [np.s_[top : top + STRIP_ROWS] for top in range(0, len(ids), STRIP_ROWS)]
-    for strip in strips:
-        np.add.at(votes.ravel(), (ids[strip] * votes.shape[1] + mask[strip]).ravel(), 1)
+    votes = _votes(ids, hills.max(), mask)
     is_kept = votes[:, 1:].sum(1) >= SMALLEST_OBJECT * mask.size / hills.size
     is_kept[0] = False
     numbers = np.cumsum(is_kept, dtype=np.int32) * is_kept
-    for strip in strips:
+    for strip in _strips(ids):
         ids[strip] = numbers[ids[strip]] * (mask[strip] > 0)
     return ids, votes[is_kept, 1:].argmax(1)
+
+
+def _with_missed(found: Objects, finer: Objects, largest_area: float) -> Objects:
+    """Add those small objects of a finer look that lie mostly where nothing was found."""
+    (ids, classes), (finer_ids, finer_classes) = found, finer
+    free, taken = _votes(finer_ids, len(finer_classes), ids > 0).T[:2]
+    is_new = (free > taken) & (free + taken < largest_area)
+    is_new[0] = False
+    numbers = (len(classes) + np.cumsum(is_new, dtype=np.int32)) * is_new
+    for strip in _strips(ids):
+        np.copyto(ids[strip], numbers[finer_ids[strip]], where=ids[strip] == 0)
+    return ids, np.concatenate([classes, finer_classes[is_new[1:]]])
+
+
+def _votes(ids: np.ndarray, count: int, mask: np.ndarray) -> np.ndarray:
+    """A row for each id from 0 to `count`, with its pixels of each of the mask's values."""
+    votes = np.zeros((count + 1, int(mask.max()) + 2), np.int64)
+    for strip in _strips(ids):
+        np.add.at(votes.ravel(), (ids[strip] * votes.shape[1] + mask[strip]).ravel(), 1)
+    return votes
+
+
+def _strips(image: np.ndarray) -> list[slice]:
+    """Work done on one at a time needs no large temporary array."""
+    return [np.s_[top : top + STRIP_ROWS] for top in range(0, len(image), STRIP_ROWS)]

@@ -8,7 +8,6 @@ import cv2
 import numpy as np
 
 from mmmetallo.imaging.draw import IGNORED, draw_mask
-from mmmetallo.imaging.specimen.view import specimen_view
 from mmmetallo.imaging.tiling import rescale
 from mmmetallo.labels import Sample
 from mmmetallo.labels.formats.labelme_writer import polygons
@@ -20,7 +19,7 @@ from mmmetallo.measure.stereology import count_interceptions
 from mmmetallo.measure.summary import summarise_particles
 from mmmetallo.measure.tally import ParticleTally, tally_particles
 from mmmetallo.tasks.card import ModelCard
-from mmmetallo.tasks.masks.doubts import doubt
+from mmmetallo.tasks.masks.doubts import doubt, is_next_to_nothing
 from mmmetallo.tasks.masks.grains import grow_over_lines
 from mmmetallo.tasks.masks.magnification import find_scale
 from mmmetallo.tasks.masks.scores import confusion_matrix, score_masks
@@ -48,7 +47,7 @@ class Masks(Result):
     def find(
         cls, network: Network, image: np.ndarray, card: ModelCard, valid: np.ndarray | None = None
     ) -> "Masks":
-        scale = find_scale(network, specimen_view(image, valid), card)
+        scale = find_scale(network, image, card, valid)
         seen = rescale(image, scale)
         views = 1 + len(card.flips)
         tiles = ((tile, logits / views) for tile, logits in tile_logits(network, seen, card))
@@ -70,6 +69,9 @@ class Masks(Result):
     def of_labels(cls, sample: Sample) -> "Masks":
         mask = sample.read_mask()
         return cls(mask * (mask != IGNORED))
+
+    def is_empty(self) -> bool:
+        return is_next_to_nothing(self.mask)
 
     def within(self, valid: np.ndarray) -> "Masks":
         return replace(self, mask=self.mask * valid)

@@ -8,8 +8,12 @@ from mmmetallo.tasks.card import ModelCard
 NEXT_TO_NOTHING = 0.003  # of the field; a result under this is right even if it is a guess
 
 
+def is_next_to_nothing(mask: np.ndarray) -> bool:
+    return np.count_nonzero(mask) < NEXT_TO_NOTHING * mask.size
+
+
 def doubt(mask: np.ndarray, confidence: np.ndarray | None, card: ModelCard) -> str | None:
-    if np.count_nonzero(mask) < NEXT_TO_NOTHING * mask.size:
+    if is_next_to_nothing(mask):
         return None
     if confidence is not None and cv2.mean(confidence, mask)[0] < 255 * card.least_confidence:
         return "The model is unsure of what it marked, which may be the matrix's own texture."

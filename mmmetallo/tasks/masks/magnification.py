@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mmmetallo.imaging.specimen.view import specimen_view
 from mmmetallo.imaging.tiling import patches_of, rescale
 from mmmetallo.tasks.card import ModelCard
 from mmmetallo.tasks.masks.doubts import NEXT_TO_NOTHING
@@ -18,15 +19,17 @@ SMALLEST_VIEW, CLEARLY_MORE = 200, 1.3
 class Sight(NamedTuple):
     scale: float
     cover: float  # the share of the area that is marked
-    diameter: float  # 4 area / perimeter of that, in the image's pixels; 0 for next to nothing
+    diameter: float  # the `thickness` of that, in the image's pixels; 0 for next to nothing
 
 
-def find_scale(network: Network, image: np.ndarray, card: ModelCard) -> float:
+def find_scale(
+    network: Network, image: np.ndarray, card: ModelCard, valid: np.ndarray | None
+) -> float:
     """The scale nearest to the card's own that brings the particles within its diameters."""
     usual = card.input_scale
     if not card.particle_diameters:
         return usual
-    least, greatest = card.particle_diameters
+    (least, greatest), image = card.particle_diameters, specimen_view(image, valid)
     sight = _first_sight(network, image, usual)
     for _ in range(MOST_LOOKS):
         own = sight.diameter
@@ -36,6 +39,14 @@ def find_scale(network: Network, image: np.ndarray, card: ModelCard) -> float:
             break
         sight = _look(network, image, scale)
     return usual if abs(np.log(scale / usual)) < TOLERANCE else scale
+
+
+def thickness(area: float, steps: float) -> float:
+    """4 area / perimeter: a disc's diameter, or twice a lath's width.
+
+    `steps` counts the pixel edges along the outline, a staircase 4 / pi times as long as its curve.
+    """
+    return 4 * area / max(steps * np.pi / 4, 1)
 
 
 def _first_sight(network: Network, image: np.ndarray, scale: float) -> Sight:
@@ -54,6 +65,5 @@ def _look(network: Network, image: np.ndarray, scale: float) -> Sight:
         marked = logits[1:].max(axis=0) > logits[0]
         pixels, area = pixels + marked.size, area + int(marked.sum())
         steps += sum(int(np.diff(marked, axis=axis).sum()) for axis in (0, 1))
-    perimeter = max(steps, 1) * np.pi / 4  # a staircase is 4 / pi times as long as its curve
-    diameter = 4 * area / perimeter / scale if area >= NEXT_TO_NOTHING * pixels else 0.0
+    diameter = thickness(area, steps) / scale if area >= NEXT_TO_NOTHING * pixels else 0.0
     return Sight(scale, area / pixels, diameter)

@@ -48,7 +48,7 @@ def stitch_mask(
         target = mask[core]
         origin = (start + 0.5) * step - 0.5 - tile.window[:2]
         if target.size:
-            _choose_classes((_resample(plane, origin, step, target) for plane in logits), target)
+            choose_classes((_resample(plane, origin, step, target) for plane in logits), target)
             if confidence is not None:
                 best = 255 / np.exp(logits - logits.max(axis=0)).sum(axis=0)
                 confidence[core] = _resample(best, origin, step, target).round()
@@ -71,7 +71,7 @@ def _resample(
     )
 
 
-def _choose_classes(planes: Iterable[np.ndarray], target: np.ndarray) -> None:
+def choose_classes(planes: Iterable[np.ndarray], target: np.ndarray) -> None:
     """An argmax that holds one plane at a time, and is faster than NumPy's on the first axis."""
     planes = iter(planes)
     best = next(planes)
