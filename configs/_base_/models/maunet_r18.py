@@ -23,5 +23,6 @@ model = dict(
     ),
 )
 optim_wrapper = dict(
-    optimizer=dict(lr=4e-3), paramwise_cfg=dict(custom_keys={"backbone.resnet": dict(lr_mult=0.3)})
+    optimizer=dict(type="mmmetallo.Muon", lr=4e-3),
+    paramwise_cfg=dict(custom_keys={"backbone.resnet": dict(lr_mult=0.3)}),
 )

@@ -16,4 +16,4 @@ model = dict(
     ),
     test_cfg=dict(nms=dict(iou_threshold=0.6)),
 )
-optim_wrapper = dict(optimizer=dict(lr=2e-3))
+optim_wrapper = dict(optimizer=dict(type="mmmetallo.Muon", lr=3e-3))

@@ -1,5 +1,7 @@
 """An optimiser that learns more from each step than AdamW, for runs of a few minutes."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -29,34 +31,49 @@ class Muon(torch.optim.AdamW):
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
         for group in self.param_groups:
-            for weight in filter(_is_wide_kernel, group["params"]):
-                state = self.state[weight]
-                if not state:  # AdamW restores no state without a step
-                    state.update(step=torch.zeros(()), velocity=torch.zeros_like(weight))
-                velocity = state["velocity"]
-                velocity.lerp_(weight.grad, 1 - self.momentum)
-                direction = orthogonalised(weight.grad.lerp(velocity, self.momentum).flatten(1))
+            kernels = list(filter(_is_wide_kernel, group["params"]))
+            directions = orthogonalised([self._advance(kernel).flatten(1) for kernel in kernels])
+            for kernel, direction in zip(kernels, directions, strict=True):
                 size = group["lr"] * ADAM_RMS * max(direction.shape) ** 0.5
-                weight.mul_(1 - group["lr"] * group["weight_decay"])
-                weight.sub_(direction.view(weight.shape), alpha=size)
-                weight.grad = None  # so that AdamW passes it by
+                kernel.mul_(1 - group["lr"] * group["weight_decay"])
+                kernel.sub_(direction.reshape(kernel.shape), alpha=size)
+                kernel.grad = None  # so that AdamW passes it by
         super().step()
 
+    def _advance(self, kernel: Any) -> Tensor:
+        """Update the velocity, and return Nesterov's look ahead."""
+        state = self.state[kernel]
+        if not state:  # AdamW restores no state without a step
+            state.update(step=torch.zeros(()), velocity=torch.zeros_like(kernel))
+        state["velocity"].lerp_(kernel.grad, 1 - self.momentum)
+        return kernel.grad.lerp(state["velocity"], self.momentum)
 
-def orthogonalised(matrix: Tensor) -> Tensor:
-    """The matrix with its singular values between 0.65 and 1.2, but for the very faintest.
 
-    The iteration runs on the small square of the matrix. An exact `eigh` of that fails at times.
+def orthogonalised(matrices: Sequence[Tensor]) -> list[Tensor]:
+    """Each with its singular values between 0.65 and 1.2, but for the very faintest.
+
+    Those with the same shorter side are done together, or a GPU would mostly wait.
     """
-    if len(matrix) > matrix.shape[1]:
-        return orthogonalised(matrix.T).T.contiguous()
-    matrix = matrix / (matrix.norm() + 1e-20)
-    square = matrix @ matrix.T
-    identity = total = torch.eye(len(matrix)).to(matrix)
+    wide = [each.T if len(each) > each.shape[1] else each for each in matrices]
+    wide = [each / (each.norm() + 1e-20) for each in wide]
+    alike = defaultdict(list)
+    for index, matrix in enumerate(wide):
+        alike[len(matrix)].append(index)
+    for indices in alike.values():
+        roots = _inverse_roots(torch.stack([wide[index] @ wide[index].T for index in indices]))
+        for index, root in zip(indices, roots, strict=True):
+            wide[index] = root @ wide[index]
+    pairs = zip(wide, matrices, strict=True)
+    return [done if done.shape == given.shape else done.T for done, given in pairs]
+
+
+def _inverse_roots(squares: Tensor) -> Tensor:
+    """Roughly, of (N, S, S) matrices with eigenvalues up to 1. An exact `eigh` fails at times."""
+    identity = total = torch.eye(squares.shape[1], dtype=squares.dtype, device=squares.device)
     for _ in range(ROUNDS):
-        factor = QUINTIC[0] * identity + QUINTIC[1] * square + QUINTIC[2] * square @ square
-        total, square = factor @ total, factor @ square @ factor
-    return total @ matrix
+        factor = QUINTIC[0] * identity + QUINTIC[1] * squares + QUINTIC[2] * squares @ squares
+        total, squares = factor @ total, factor @ squares @ factor
+    return total
 
 
 def _is_wide_kernel(weight: Tensor) -> bool:

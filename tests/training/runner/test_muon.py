@@ -11,13 +11,15 @@ from mmmetallo.training.runner.muon import Muon, orthogonalised
 def test_singular_values_a_hundred_times_apart_become_alike(shape):
     torch.manual_seed(0)
     left, _, right = torch.linalg.svd(torch.randn(shape), full_matrices=False)
-    lifted = left.T @ orthogonalised(left * torch.logspace(-5, -3, 16) @ right) @ right.T
+    others = torch.randn(16, 32), torch.randn(32, 32)
+    matrix, *_ = orthogonalised([left * torch.logspace(-5, -3, 16) @ right, *others])
+    lifted = left.T @ matrix @ right.T
     assert 0.65 < lifted.diag().min() <= lifted.diag().max() < 1.25
     assert torch.allclose(lifted, lifted.diag().diag(), atol=0.01)
 
 
 def test_a_dead_layer_stays_where_it_is():
-    assert not orthogonalised(torch.zeros(16, 16)).any()
+    assert not orthogonalised([torch.zeros(16, 16)])[0].any()
 
 
 def network():
