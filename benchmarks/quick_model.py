@@ -1,6 +1,6 @@
 """The quick model beside the random forest of ilastik and Weka, both taught by simulated strokes.
 
-Prints the tables of docs/quick-model.md. It needs MMMETALLO_DATA.
+Prints the figures of docs/lab/phases.md. It needs MMMETALLO_DATA.
 """
 
 import argparse
@@ -12,7 +12,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from scipy import ndimage
 from skimage.feature import multiscale_basic_features
 from sklearn.ensemble import RandomForestClassifier
 
@@ -21,11 +20,11 @@ from mmmetallo.imaging.draw import IGNORED
 from mmmetallo.inference.quick import Features, fit
 from mmmetallo.labels import read_labelled
 from mmmetallo.sampling import evenly
+from mmmetallo.synth.strokes import classes_shown, paint
 from mmmetallo.tasks.masks.scores import confusion_matrix, score_masks
 
 DECLARATIONS = Path(__file__).resolve().parents[1] / "configs" / "declarations"
-IMAGES, STROKES, STEPS = 4, 4, 40
-LEAST_SHARE = 0.004  # a rarer class gets no stroke in that image
+IMAGES = 4
 
 Taught = list[tuple[np.ndarray, np.ndarray]]  # images and their strokes
 Predict = Callable[[np.ndarray], np.ndarray]
@@ -55,40 +54,9 @@ def teach_forest(taught: Taught, is_full: bool) -> Predict:
     return predict
 
 
-def paint(mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """For each class a few wandering lines, 5 px wide and 80 long, that keep off its outline."""
-    strokes = np.full_like(mask, IGNORED)
-    for index in _shown(mask):
-        depth = ndimage.distance_transform_edt(mask == index)
-        inside = depth >= min(2.5, 0.8 * depth.max())
-        lines = np.zeros_like(mask)
-        for start in rng.choice(np.argwhere(inside), STROKES):
-            for row, column in _wander(start, np.pad(inside, (0, 3)), rng):
-                cv2.circle(lines, (int(column), int(row)), 2, 1, -1)
-        strokes[(lines > 0) & (mask == index)] = index
-    return strokes
-
-
-def _shown(mask: np.ndarray) -> list[int]:
-    shares = np.bincount(mask.ravel())[:IGNORED] / mask.size
-    return np.flatnonzero(shares > LEAST_SHARE).tolist()
-
-
-def _wander(start: np.ndarray, inside: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
-    places, heading = [start], rng.uniform(0, 2 * np.pi)
-    while len(places) < STEPS:
-        headings = heading + rng.normal(0, 0.15) + np.array([0, 0.5, -0.5, 1, -1, 1.6, -1.6])
-        ahead = places[-1] + 2 * np.c_[np.sin(headings), np.cos(headings)]
-        if not (free := inside[tuple(np.floor(ahead).astype(int).T)]).any():
-            break
-        places.append(ahead[free.argmax()])
-        heading = headings[free.argmax()]
-    return places
-
-
 def draw_strokes(masks: list[np.ndarray], seed: int) -> dict[int, np.ndarray]:
     """Strokes on a few of the masks, which between them show every class."""
-    rng, shown = np.random.default_rng(seed), [set(_shown(mask)) for mask in masks]
+    rng, shown = np.random.default_rng(seed), [set(classes_shown(mask)) for mask in masks]
     while True:
         chosen = rng.choice(len(masks), IMAGES, replace=False).tolist()
         if set().union(*(shown[index] for index in chosen)) == set().union(*shown):
@@ -102,7 +70,7 @@ def trial(teach: Callable, images: list, masks: list, strokes: dict[int, np.ndar
     started = time.process_time()
     found = [predict(images[index]) for index in others]
     seconds = (time.process_time() - started) / sum(mask.size for mask in found) * 1e6
-    classes = 1 + max(max(_shown(mask)) for mask in masks)
+    classes = 1 + max(max(classes_shown(mask)) for mask in masks)
     counts = sum(
         map(partial(confusion_matrix, num_classes=classes), found, (masks[i] for i in others))
     )

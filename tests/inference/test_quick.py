@@ -10,6 +10,7 @@ from mmmetallo.files import file_digest
 from mmmetallo.imaging import read_image
 from mmmetallo.inference import load_model
 from mmmetallo.inference.quick import Features, features, fit, maps
+from mmmetallo.inference.quick.refining import refined_mask
 
 STORED = Path(__file__).parents[1] / "stored" / "0.2.0-quick"
 
@@ -147,3 +148,18 @@ def test_a_stored_run_gives_the_mask_that_it_gave():
     assert file_digest(maps.TRUNK) == maps.TRUNK_SHA256
     mask = load_model(STORED / "run").predict(read_image(STORED / "image.png")).mask
     assert (mask == read_image(STORED / "mask.png")).mean() > 0.997
+
+
+@pytest.mark.parametrize("absent", [0, 2])
+def test_refining_moves_outlines_to_edges_and_drops_speckle(absent):
+    true = np.zeros((95, 131), np.uint8)
+    cv2.circle(true, (35, 48), 22, 1, -1)
+    cv2.circle(true, (95, 48), 22, 2, -1)
+    rough = cv2.erode(true, np.ones((5, 5)))
+    rough[5:7, 5:7] = 1
+    chances = np.array([0.05 + 0.85 * (rough == index) for index in range(3)], np.float32)
+    chances = np.insert(cv2.blur(chances.T, (3, 3)).T, absent, 0, axis=0)
+    guide = np.float32([0, 1.5, -1.5])[true] + np.random.default_rng(0).normal(0, 0.1, true.shape)
+    expected = true + (true >= absent)
+    assert (rough != true).mean() > 0.04
+    assert (refined_mask(chances, guide) != expected).mean() < 0.003

@@ -16,7 +16,7 @@ from mmmetallo.inference.model import Particles
 from mmmetallo.inference.quick.exposure import Exposure
 from mmmetallo.inference.quick.features import Features
 from mmmetallo.inference.quick.maps import FEATURES, TRUNK_SHA256, Map, edge_guide, weighted_sums
-from mmmetallo.inference.quick.snapping import snapped_mask
+from mmmetallo.inference.quick.refining import refined_mask
 from mmmetallo.tasks import Masks, ModelCard
 
 FILE_NAME = "quick.json"
@@ -71,18 +71,22 @@ class QuickModel:
             found *= features.valid[start[1] : end[1], start[0] : end[0]]
         return Guess(*found)
 
+    def chances(self, maps: list[Map]) -> np.ndarray:
+        """(classes + 1, H, W), as the classifier gives them."""
+        logits = weighted_sums(maps, self.weights)
+        logits += self.biases[:, None, None]
+        # The floor keeps clear of denormal numbers, which are slow.
+        chances = np.exp((logits - logits.max(axis=0)).clip(-20))
+        return chances / chances.sum(axis=0)
+
     def _is_flat(self, features: Features) -> bool:
         return features.exposure.contrast < ONE_PHASE * self.exposure.contrast
 
     def _classify(self, maps: list[Map]) -> np.ndarray:
         """The mask and the doubt of one tile, stacked."""
-        logits = weighted_sums(maps, self.weights)
-        logits += self.biases[:, None, None]
-        # The floor keeps clear of denormal numbers, which are slow.
-        chances = np.exp((logits - logits.max(axis=0)).clip(-20))
-        chances /= chances.sum(axis=0)
+        chances = self.chances(maps)
         doubt = (510 * (1 - chances.max(axis=0))).clip(0, 255).astype(np.uint8)
-        return np.array([snapped_mask(chances, edge_guide(maps)), doubt])
+        return np.array([refined_mask(chances, edge_guide(maps)), doubt])
 
     def save(self, folder: Path) -> None:
         write_text(folder / FILE_NAME, self._to_json())

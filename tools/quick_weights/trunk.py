@@ -1,4 +1,4 @@
-"""Distil the quick model's trunk, and write it in 8 bits. docs/quick-model.md says from what.
+"""Distil the quick model's trunk, and write it in 8 bits. It takes 40 minutes of one core.
 
 Stored runs name the trunk by its digest, so a new trunk must ship beside the released ones.
 """

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from torchvision.models import resnet18
 
-from mmmetallo.models.pretrained import load_from_hub
+from mmmetallo.compat.pretrained import load_from_hub
 
 DINO_LAYERS, DINO_HEADS, DINO_PATCH = 6, 6, 14  # its later layers know objects, not textures
 

@@ -33,10 +33,10 @@ def tiles(data: Path, count: int) -> Iterator[np.ndarray]:
     """(3, SIDE, SIDE) planes with their exposure undone. A third show two structures that meet."""
     rng = np.random.default_rng(0)
     for _ in range(count):
-        tile = _view(rng, _source(rng, data))
+        tile = texture(rng, data, SIDE)
         if rng.random() < 0.35:
             share = blur((clouds(rng, SIDE, log_uniform(rng, 15, 120)) > 0.2).astype("f"), 0.8)
-            tile += share[..., None] * (_view(rng, _source(rng, data)) - tile)
+            tile += share[..., None] * (texture(rng, data, SIDE) - tile)
         tile += rng.normal(0, log_uniform(rng, 0.5, 8), (SIDE, SIDE, 1))
         image = tile.clip(0, 255).astype(np.uint8)
         yield exposure_of(image).undo(image)
@@ -52,15 +52,16 @@ def _source(rng: Generator, data: Path) -> np.ndarray:
     return GENERATORS[rng.integers(len(GENERATORS))](rng, 288)[0]
 
 
-def _view(rng: Generator, image: np.ndarray) -> np.ndarray:
-    shortest = min(image.shape[:2])
-    side = int(log_uniform(rng, 0.75 * SIDE, min(4 * SIDE, shortest)))
+def texture(rng: Generator, data: Path, size: int) -> np.ndarray:
+    """A (size, size, 3) view of any of the sources."""
+    image = _source(rng, data)
+    side = int(log_uniform(rng, 0.75 * SIDE, min(4 * SIDE, *image.shape[:2])))
     top, left = (rng.integers(length - side + 1) for length in image.shape[:2])
     crop = image[top : top + side, left : left + side]
-    method = cv2.INTER_AREA if side > SIDE else cv2.INTER_CUBIC
-    view = np.atleast_3d(cv2.resize(crop, (SIDE, SIDE), interpolation=method)).astype(np.float32)
+    method = cv2.INTER_AREA if side > size else cv2.INTER_CUBIC
+    view = np.atleast_3d(cv2.resize(crop, (size, size), interpolation=method)).astype(np.float32)
     view = view.mean(axis=2, keepdims=True) if rng.random() < 0.5 else view
-    return np.broadcast_to(255 - view if rng.random() < 0.35 else view, (SIDE, SIDE, 3)).copy()
+    return np.broadcast_to(255 - view if rng.random() < 0.35 else view, (size, size, 3)).copy()
 
 
 _read = cache(read_image)
