@@ -1,4 +1,4 @@
-"""Run the speed benchmarks, each in a new process, and print the table of docs/speed.md."""
+"""Run the speed benchmarks, each in a new process, and print the rows of docs/research/speed.md."""
 
 import argparse
 import logging
@@ -22,6 +22,7 @@ BENCHMARKS = {
     "start": "analyze:start",
     "fields": "analyze:fields",
     "mosaic": "analyze:mosaic",
+    "workbench": "workbench:workbench",
     "commands": "commands:commands",
     "loading": "commands:loading",
     "inference": "inference:inference",

@@ -11,7 +11,7 @@ from timing import Options, best_seconds, compare
 from mmmetallo.compat import configs_dir
 
 STRIDES = (8, 16, 32, 64, 128)
-TARGETS = {10: "1", 1000: "2"}  # by boxes an image
+COUNTS = (10, 1000)  # boxes an image
 
 
 def random_boxes(count: int, side: int) -> InstanceData:
@@ -43,7 +43,7 @@ def loss_seconds(method: str, features: list[torch.Tensor], side: int) -> dict[i
         step()
         return best_seconds(step)
 
-    return {count: seconds(count) for count in TARGETS}
+    return {count: seconds(count) for count in COUNTS}
 
 
 def assignment(options: Options) -> None:
@@ -54,9 +54,9 @@ def assignment(options: Options) -> None:
     torch.manual_seed(0)
     features = [torch.randn(4, 256, side // stride, side // stride) for stride in STRIDES]
     ours, peer = (loss_seconds(method, features, side) for method in ("sasapd", "atss"))
-    for count, target in TARGETS.items():
+    for count in COUNTS:
         work = f"Assignment and loss, batch 4, {side} px, {count:,} boxes an image"
-        compare(work, ours[count], peer[count], "ATSS", target)
+        compare(work, ours[count], peer[count], "ATSS")
 
 
 if __name__ == "__main__":

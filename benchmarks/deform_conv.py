@@ -56,11 +56,11 @@ def deform_conv(options: Options) -> None:
     peers = {"torchvision": convolution_seconds("torchvision", sizes)}
     if python := options.peer_python:
         peers["Compiled mmcv"] = apart(convolution_seconds, "Compiled mmcv", sizes, python=python)
-    targets = {}
+    works = []
     for images, channels, side in sizes:
         shape = f"{images} x {channels} x {side} x {side}"
-        targets |= {f"Deformable convolution, {shape}, forward": "5", f"{shape}, and backward": ""}
-    for index, (work, target) in enumerate(targets.items()):
+        works += [f"Deformable convolution, {shape}, forward", f"{shape}, and backward"]
+    for index, work in enumerate(works):
         seconds, name = min((times[index], name) for name, times in peers.items())
         plain_time = f"plain: {duration(floor[index])}, {ours[index] / floor[index]:.1f} times less"
-        compare(f"{work} ({plain_time})", ours[index], seconds, name, target)
+        compare(f"{work} ({plain_time})", ours[index], seconds, name)

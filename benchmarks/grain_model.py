@@ -1,4 +1,4 @@
-"""The grain model's figures in docs/ready-models.md.
+"""The figures of docs/lab/grain-size.md.
 
     MMMETALLO_DATA=FOLDER python benchmarks/grain_model.py [MODEL] [--split val]
 

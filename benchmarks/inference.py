@@ -1,4 +1,7 @@
-"""The shipped model as `analyze` runs it, beside the same network in mmseg's `inference_model`."""
+"""The shipped model as `analyze` runs it, beside the same network in mmseg's `inference_model`.
+
+Ours also finds its scale, so the two masks differ a little.
+"""
 
 import tempfile
 
@@ -35,7 +38,7 @@ def compare_at(side: int) -> None:
     ours = best_seconds(lambda: found.append(model.predict(image).mask > 0), 2)
     iou = (found[0] & theirs).sum() / (found[0] | theirs).sum()
     work = f"The shipped MAUNet, {side} px (mask IoU {iou:.3f})"
-    compare(work, ours, peer, "mmseg's `inference_model`", "3")
+    compare(work, ours, peer, "mmseg's `inference_model`")
 
 
 def inference(options: Options) -> None:

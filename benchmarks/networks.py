@@ -1,6 +1,7 @@
 """The paper's two networks through our Runner, beside their peers through mmengine's.
 
-Each side runs in a process of its own, as our Runner also tunes the allocator.
+Each side runs in a process of its own, as our Runner also tunes the allocator. SASAPD's peer
+is the same model with mmcv's compiled DCN, which exists only on an older torch.
 """
 
 import tempfile
@@ -82,7 +83,7 @@ def maunet_step(options: Options) -> None:
         apart(network_seconds, MAUNET, changes, stock_runner, side, [])
         for changes, stock_runner in [({}, False), (STOCK_UNET, True), (STOCK_UNET, False)]
     )
-    compare(f"MAUNet's training step, batch {BATCH}, {side} px", ours, stock, "Stock U-Net", "1")
+    compare(f"MAUNet's training step, batch {BATCH}, {side} px", ours, stock, "Stock U-Net")
     compare("The same, with the peer in our Runner too", ours, alike, "Stock U-Net")
 
 
@@ -93,8 +94,8 @@ def sasapd(options: Options) -> None:
     on_peer_stack = partial(seconds, python=options.peer_python)
     ours_there = on_peer_stack({}, False, train_side, test_sides)
     peer = on_peer_stack({"model.backbone.dcn.type": "DCN"}, True, train_side, test_sides)
-    targets = {f"SASAPD X-101-DCN, training step, batch {BATCH}, {train_side} px": "4"}
-    targets |= {f"SASAPD X-101-DCN, inference, {side} px": "2" for side in test_sides}
-    for index, (work, target) in enumerate(targets.items()):
-        compare(work, ours[index], peer[index], "Compiled mmcv", target)
+    works = [f"SASAPD X-101-DCN, training step, batch {BATCH}, {train_side} px"]
+    works += [f"SASAPD X-101-DCN, inference, {side} px" for side in test_sides]
+    for index, work in enumerate(works):
+        compare(work, ours[index], peer[index], "Compiled mmcv")
         compare("The same, ours on the peer's torch", ours_there[index], peer[index], "The same")

@@ -27,4 +27,4 @@ def particles(options: Options) -> None:
     perimeters = measure_particles(mask)["perimeter_px"]
     np.testing.assert_allclose(perimeters, expected["perimeter_crofton"])
     work = f"`measure_particles`, {len(perimeters):,} particles"
-    compare(work, ours, peer, "scikit-image's `regionprops_table`", "30")
+    compare(work, ours, peer, "scikit-image's `regionprops_table`")

@@ -1,4 +1,4 @@
-"""What the speed benchmarks share: clocks, other processes, and the rows of docs/speed.md."""
+"""What the speed benchmarks share: clocks, other processes, and the rows of their table."""
 
 import inspect
 import json
@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 HERE = Path(__file__).resolve().parent
-HEADER = "| Work | Ours | Peer | Times faster | Target |\n" + "|---" * 5 + "|"
+HEADER = "| Work | Ours | Peer | Times faster |\n" + "|---" * 4 + "|"
 
 
 class Options(NamedTuple):
@@ -65,9 +65,9 @@ def duration(seconds: float) -> str:
     return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
 
 
-def row(work: str, ours: object, peer: object = "", ratio: str = "", target: str = "") -> None:
-    print(f"| {work} | {ours} | {peer} | {ratio} | {target} |", flush=True)
+def row(work: str, ours: object, peer: object = "", ratio: str = "") -> None:
+    print(f"| {work} | {ours} | {peer} | {ratio} |", flush=True)
 
 
-def compare(work: str, ours: float, peer: float, name: str, target: str = "") -> None:
-    row(work, duration(ours), f"{name}: {duration(peer)}", f"{peer / ours:.3g}", target)
+def compare(work: str, ours: float, peer: float, name: str) -> None:
+    row(work, duration(ours), f"{name}: {duration(peer)}", f"{peer / ours:.3g}")

@@ -1,4 +1,4 @@
-"""Train both networks briefly on generated micrographs, and write a report with each."""
+"""On generated micrographs, train both networks briefly and write a report with every model."""
 
 import argparse
 from itertools import count
@@ -8,6 +8,14 @@ from mmmetallo.stack import require_stack
 
 NETWORKS = {"maunet": ("spmid", 80, 0.4), "sasapd": ("mpmid", 300, 0.6)}  # data, images, time share
 FROM_SCRATCH = ["model.backbone.init_cfg=None"]  # so that the demo downloads nothing
+# For each ready model, its folder of the examples and how that is analysed.
+READY_JOBS: dict[str, tuple[str, dict]] = {
+    "carbides": ("carbides", {"pixel_size": "0.04um"}),
+    "cast-iron": ("cast-iron", {"pixel_size": "1um"}),
+    "grains": ("grains", {"pixel_size": "0.5um"}),
+    "particles": ("powder", {"pixel_size": "0.5um"}),
+    "threshold": ("oxide", {"pixel_size": "0.2um", "particles": "dark", "layer": "particle"}),
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,6 +31,7 @@ def run(args: argparse.Namespace) -> int:
     from mmmetallo.evaluation import score_lines
     from mmmetallo.labels import read_labelled, split_samples
     from mmmetallo.synth import write_dataset
+    from mmmetallo.synth.examples import write_examples
     from mmmetallo.training.run import train
 
     folder = next(path for n in count(1) if not (path := args.out / f"run-{n}").exists())
@@ -35,7 +44,10 @@ def run(args: argparse.Namespace) -> int:
         print(*score_lines(scores), sep="\n")
         unseen = [sample.field.path for sample in split_samples(read_labelled(data))["test"]]
         analyze(unseen, folder / f"{network}-report", model=trained)
+    write_examples(folder / "examples")
+    for model, (images, options) in READY_JOBS.items():
+        analyze(folder / "examples" / images, folder / f"{model}-report", model=model, **options)
     print("\nAll of these figures are from generated images. Open the reports:")
-    for network in NETWORKS:
-        print(f"  {folder / f'{network}-report' / 'report.html'}")
+    for model in (*NETWORKS, *READY_JOBS):
+        print(f"  {folder / f'{model}-report' / 'report.html'}")
     return 0

@@ -31,12 +31,20 @@ def dirt(rng: Generator, size: int) -> np.ndarray:
 
 
 def photograph(
-    rng: Generator, surface: np.ndarray, *, unevenness: float, sigma: float, noise: float
+    rng: Generator,
+    surface: np.ndarray,
+    *,
+    unevenness: float,
+    sigma: float,
+    noise: float,
+    dirty: bool = True,
 ) -> np.ndarray:
-    """An 8-bit image of `surface` with scratches, dirt, uneven light, blur and noise."""
+    """An 8-bit image of `surface` in uneven light, blurred and noisy, and perhaps scratched."""
     size = len(surface)
     light = np.exp(unevenness * clouds(rng, size, size * rng.uniform(0.4, 1)))
-    image = blur((surface + scratches(rng, size)) * dirt(rng, size) * light, sigma)
+    if dirty:
+        surface = (surface + scratches(rng, size)) * dirt(rng, size)
+    image = blur(surface * light, sigma)
     image += noise * blur(rng.standard_normal(image.shape, dtype=np.float32), rng.uniform(0.2, 0.7))
     image += noise / 6 * rng.standard_normal((size, 1), dtype=np.float32)  # scan lines
     return (255 * image.clip(0, 1)).round().astype(np.uint8)
