@@ -1,4 +1,4 @@
-"""Our parts inside the toolboxes' own configs, as docs/plugins.md shows them."""
+"""Our parts inside the toolboxes' own configs."""
 
 import subprocess
 import sys
