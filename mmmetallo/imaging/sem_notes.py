@@ -87,9 +87,8 @@ def _tescan(text: str) -> Notes | None:
 
 
 def _jeol(text: str) -> Notes | None:
-    pixels, marker, frame = (
-        _entry(text, key, r"\s") for key in ("SM_MICRON_BAR", "SM_MICRON_MARKER", "CM_FULL_SIZE")
-    )
+    keys = ("SM_MICRON_BAR", "SM_MICRON_MARKER", "CM_FULL_SIZE")
+    pixels, marker, frame = (_entry(text, key, separator=r"[ \t]") for key in keys)
     count = next(_whole_numbers(pixels), 0)
     if not (count and marker):
         return None

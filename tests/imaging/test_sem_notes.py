@@ -94,6 +94,14 @@ def test_notes_that_would_mislead_are_refused(tmp_path, text, message):
     assert data_bar_rows(tmp_path / "a.png", PICTURE) == 0
 
 
+@pytest.mark.parametrize(("blanked", "expected"), [(" 40", None), (" 64 48", 0.25)])
+def test_a_blank_entry_does_not_take_the_next_line(tmp_path, blanked, expected):
+    write_image(tmp_path / "a.png", FRAME)
+    (tmp_path / "a.txt").write_bytes(JEOL.replace(blanked, "").encode())
+    scale = read_scale(tmp_path / "a.png")
+    assert (scale and scale.um_per_px) == expected
+
+
 def test_a_bar_that_was_cropped_off_is_not_cut_again(tmp_path):
     write_image(tmp_path / "a.tif", PICTURE)
     (tmp_path / "a-tif.hdr").write_text(TESCAN)
