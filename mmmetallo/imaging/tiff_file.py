@@ -126,11 +126,13 @@ def _samples(page: TiffPage) -> np.ndarray:
 def _decode(page: TiffPage) -> np.ndarray:
     pixels = _samples(page)
     if page.photometric == PHOTOMETRIC.SEPARATED:
-        return _cmyk_to_rgb(to_uint8(pixels[..., :4]))
+        return _cmyk_to_rgb(pixels[..., :4])
     return pixels[..., 0] if pixels.shape[2] == 1 else pixels
 
 
 def _cmyk_to_rgb(inks: np.ndarray) -> np.ndarray:
+    # Inks always span their whole type: little ink is a pale picture, not a sensor of fewer bits.
+    inks = (inks >> 8).astype(np.uint8) if inks.dtype == np.uint16 else to_uint8(inks)
     rgb = np.empty((*inks.shape[:2], 3), np.uint8)
     for band in row_bands(*inks.shape[:2]):
         light = 255 - inks[band].astype(np.float32)

@@ -121,6 +121,12 @@ def test_a_narrow_16_bit_range_is_stretched_but_a_faint_8_bit_picture_is_not(tmp
     np.testing.assert_array_equal(read_image(path), 100 + GREY // 16)
 
 
+def test_a_pale_16_bit_cmyk_picture_stays_pale(tmp_path):
+    inks = np.dstack([WIDE * 0] * 3 + [WIDE // 4 * 257])
+    tifffile.imwrite(path := tmp_path / "a.tif", inks, photometric="separated")
+    np.testing.assert_array_equal(read_image(path), 255 - GREY // 4)
+
+
 @pytest.mark.parametrize(("value", "expected"), [(0.2, 51), (np.nan, 0), (-4.0, 0)])
 def test_constant_floats(tmp_path, value, expected):
     tifffile.imwrite(path := tmp_path / "a.tif", np.full((17, 17), value))
