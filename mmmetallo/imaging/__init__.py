@@ -19,4 +19,3 @@ from mmmetallo.imaging.robust_pca import prpca
 from mmmetallo.imaging.scale import Scale, read_scale
 from mmmetallo.imaging.scale_table import read_scale_table
 from mmmetallo.imaging.specimen import find_specimen
-from mmmetallo.imaging.stored import MAX_PIXELS

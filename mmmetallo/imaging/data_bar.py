@@ -15,7 +15,7 @@ _FEWEST_ROWS = 8
 _SAME_GREY = 12  # allows for JPEG ringing
 _INK_CONTRAST = 90
 _FEWEST_LETTERS = 3
-_SOLID = 0.68  # of its box, that a small disc or a square fills, and most letters do not
+_SOLID = 0.68  # a small disc or a square fills this share of its box; most letters fill less
 
 
 def data_bar_rows(path: Path | None, image: np.ndarray, field: int = 0) -> int:

@@ -7,9 +7,12 @@ IGNORED = 255  # in a mask: neither matrix nor any class
 
 # Okabe and Ito's palette, then Paul Tol's muted one, without their greys: micrographs are grey.
 _PALETTE = "e69f00 56b4e9 009e73 f0e442 0072b2 d55e00 cc79a7 332288 882255 999933 44aa99 aa4499"
-_SIZE_OCTAVES, _SIZE_COLOURS = (-1.5, 0, 1), np.array([(0, 60, 255), (255, 255, 190), (230, 0, 0)])
+# Objects are tinted from blue to red, by how many doublings their diameter is from the typical one.
+_SIZE_OCTAVES = (-1.5, 0, 1)
+_SIZE_COLOURS = np.array([(0, 60, 255), (255, 255, 190), (230, 0, 0)])
 _FILL_OPACITY = 0.35
 _HATCH_PERIOD = 8
+_CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 
 def class_colours(count: int) -> np.ndarray:
@@ -26,9 +29,8 @@ def draw_mask(image: np.ndarray, mask: np.ndarray) -> np.ndarray:
     labelled = (mask != 0).view(np.uint8)
     tinted = cv2.addWeighted(picture, 1 - _FILL_OPACITY, colours, _FILL_OPACITY, 0)
     cv2.copyTo(tinted, labelled, picture)
-    cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
-    solid = cv2.morphologyEx(mask, cv2.MORPH_GRADIENT, cross) != 0
-    cv2.copyTo(colours, labelled & solid, picture)
+    outline = cv2.morphologyEx(mask, cv2.MORPH_GRADIENT, _CROSS) != 0
+    cv2.copyTo(colours, labelled & outline, picture)
     return picture
 
 
@@ -47,8 +49,7 @@ def draw_objects(
         picture, 1 - _FILL_OPACITY, tints.astype(np.uint8)[ids - 1], _FILL_OPACITY, 0
     )
     cv2.copyTo(tinted, inside.view(np.uint8), picture)
-    cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
-    outline = inside & (cv2.erode(ids.astype(np.float32), cross) != ids)  # once where two meet
+    outline = inside & (cv2.erode(ids.astype(np.float32), _CROSS) != ids)  # once where two meet
     picture[outline] = class_colours(int(classes.max()) + 1)[classes[ids[outline] - 1]]
     return picture
 

@@ -22,7 +22,7 @@ def common_folder(inputs: Sequence[Path]) -> Path:
 
 
 def list_fields(images: Sequence[Path], root: Path) -> tuple[list[Field], dict[str, str]]:
-    """The fields of the images below `root`, and by name why a file cannot be opened."""
+    """The fields of the images below `root`, and the reason for each file that does not open."""
     files = [PurePosixPath(*map(_text, image.parts[len(root.parts) :])) for image in images]
     top = _text(root.parts[-1]) if root.parts else ""
     if any(str(file.parent) == top for file in files):

@@ -9,7 +9,7 @@ from mmmetallo.errors import InputError
 from mmmetallo.imaging.lengths import parse_length
 from mmmetallo.imaging.reading import open_tiff_page
 
-_TESCAN_TAG, _PHENOM_TAG = 50431, 34683
+_TAGS = (50431, 34683)  # the TIFF tags of Tescan and Phenom
 _MOST_BYTES = 2**18  # of a file, at either end
 
 
@@ -38,11 +38,7 @@ def read_notes(path: Path, field: int = 0) -> Notes | None:
 
 def _sources(path: Path, field: int) -> Iterator[tuple[Path, bytes]]:
     with open_tiff_page(path, field) as page:
-        tags = (
-            [page.tags.valueof(code) for code in (_TESCAN_TAG, _PHENOM_TAG)]
-            if page is not None
-            else []
-        )
+        tags = [] if page is None else [page.tags.valueof(code) for code in _TAGS]
     for tag in tags:
         if isinstance(tag, str | bytes):
             yield path, tag.encode() if isinstance(tag, str) else tag

@@ -21,7 +21,7 @@ _CHANNEL_COLOURS = ((1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 1, 1), (0, 1, 1), (1, 0
 
 
 def field_pages(tiff: TiffFile) -> Fields:
-    """The pages that are fields."""
+    """The pages of each field: no thumbnails or masks, and the channels of a picture together."""
     pages = [page.aspage() for page in tiff.pages]
     _check_no_page_is_missing(tiff)
     # Olympus puts an annotated rendering of the picture before the page that holds the data.
@@ -64,7 +64,7 @@ def _check_no_page_is_missing(tiff: TiffFile) -> None:
 
 def open_channels(pages: Sequence[TiffPage]) -> StoredField:
     """One page as it is, or several in the colours of their channels."""
-    first = open_page(pages[0])
+    first = _open_page(pages[0])
     if len(pages) == 1:
         return first
     return replace(first, decode=lambda: _blend(pages), palette=None, min_is_white=False)
@@ -82,7 +82,7 @@ def _blend(pages: Sequence[TiffPage]) -> np.ndarray:
     return rgb
 
 
-def open_page(page: TiffPage) -> StoredField:
+def _open_page(page: TiffPage) -> StoredField:
     known = {PHOTOMETRIC.MINISWHITE, PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.RGB, PHOTOMETRIC.PALETTE}
     known.add(PHOTOMETRIC.SEPARATED)
     if page.compression in (COMPRESSION.JPEG, COMPRESSION.OJPEG):

@@ -10,7 +10,8 @@ GRID = 32  # tiles start on multiples of the networks' stride, so all see the sa
 SAMPLE_PIXELS = 1024**2  # an image up to this size is its own sample
 SAMPLE_PATCH = 224
 SAMPLE_PATCHES = 3  # along each side
-PLACES = np.array([(0.5, 0.5), (0.1, 0.1), (0.9, 0.9), (0.1, 0.9), (0.9, 0.1)])
+# Where `patches_of` cuts, as shares of the room that a patch leaves along each side.
+PATCH_PLACES = np.array([(0.5, 0.5), (0.1, 0.1), (0.9, 0.9), (0.1, 0.9), (0.9, 0.1)])
 
 
 class Tile(NamedTuple):
@@ -67,7 +68,8 @@ def patches_of(image: np.ndarray, side: int, count: int) -> list[np.ndarray]:
     """Up to five squares from the middle and the corners, or the image if it is no larger."""
     if image.shape[0] * image.shape[1] <= count * side**2:
         return [image]
-    corners = (PLACES[:count] * np.maximum(np.subtract(image.shape[:2], side), 0)).astype(int)
+    room = np.maximum(np.subtract(image.shape[:2], side), 0)
+    corners = (PATCH_PLACES[:count] * room).astype(int)
     return [image[top : top + side, left : left + side] for top, left in corners]
 
 

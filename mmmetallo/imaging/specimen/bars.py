@@ -35,10 +35,8 @@ def find_bars(marks: Marks) -> Iterator[tuple[Box, bool]]:
         crisp = min(_crispness(marks.distance, bar, *edge) for edge in edges)
         if crisp >= 0.6:
             is_exact = crisp > 0.8 and width >= 30 and bar.height >= 0.8 * height
-            yield (
-                _with_ticks(marks.inked, bar),
-                is_exact and _ends(marks, bar) and _is_drawn(marks, bar),
-            )
+            is_sure = is_exact and _stops_at_both_ends(marks, bar) and _is_drawn(marks, bar)
+            yield _with_ticks(marks.inked, bar), is_sure
 
 
 def _filled(inked: np.ndarray) -> np.ndarray:
@@ -59,8 +57,8 @@ def _crispness(distance: np.ndarray, bar: Box, row: int, outwards: int) -> float
     return float(np.mean(second > np.maximum(15, 0.6 * third)))
 
 
-def _ends(marks: Marks, bar: Box) -> bool:
-    """A lath that is level for a while goes on in the next rows."""
+def _stops_at_both_ends(marks: Marks, bar: Box) -> bool:
+    """A drawn bar does. A lath that is level for a while goes on in the next rows."""
     beside = marks.inked[bar.padded(2, 0).window[0]]
     beyond = beside[:, : max(0, bar.left - 2)][:, -4:], beside[:, bar.right + 2 :][:, :4]
     return not any(part.size and part.any(axis=0).all() for part in beyond)

@@ -10,7 +10,7 @@ from mmmetallo.imaging.specimen.grid import at_full_size, grown, shrunk, step_fo
 
 RINGING = 24  # grey levels by which JPEG disturbs a fill,
 RINGING_REACH = 16  # up to this many pixels from its edge
-LEAST_RULED_SHARE = 0.6
+LEAST_RULED_SHARE = 0.6  # of a fill's edge must lie on straight lines
 SMALLEST = 0.0008  # of the picture
 
 

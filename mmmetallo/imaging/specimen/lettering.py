@@ -19,11 +19,11 @@ EXACT, COMPRESSED = 2, 20  # grey levels by which a stroke may differ from its i
 def find_lettering(image: np.ndarray, valid: np.ndarray) -> np.ndarray | None:
     """The rectangles around bars, boxes and lines of text."""
     step = step_for(image, MOST_PIXELS)
-    boxes = [box.scaled(step) for box in _drawn(thinned(image, step), thinned(valid, step))]
+    boxes = [box.scaled(step) for box in _drawn_boxes(thinned(image, step), thinned(valid, step))]
     if step > 1:
         tops, lefts = ({0, max(0, side - CORNER)} for side in valid.shape)
         for corner in (Box(x, y, x + CORNER, y + CORNER) for x in lefts for y in tops):
-            drawn = _drawn(image[corner.window], valid[corner.window])
+            drawn = _drawn_boxes(image[corner.window], valid[corner.window])
             boxes += [box.moved(corner.left, corner.top) for box in drawn]
     if not boxes:
         return None
@@ -33,7 +33,7 @@ def find_lettering(image: np.ndarray, valid: np.ndarray) -> np.ndarray | None:
     return found
 
 
-def _drawn(image: np.ndarray, valid: np.ndarray) -> list[Box]:
+def _drawn_boxes(image: np.ndarray, valid: np.ndarray) -> list[Box]:
     grey = to_grey(image)
     unseen = ~valid * np.uint8(255)
     boxes: list[Box] = []
@@ -67,11 +67,11 @@ def _drawn_in_ink(distance: np.ndarray) -> Iterator[Box]:
 
 
 def _inks(image: np.ndarray, grey: np.ndarray, valid: np.ndarray) -> list[np.ndarray]:
-    """The darkest, the brightest, those of ruled lines, and one foreign to the picture."""
+    """Likely inks: the darkest, the brightest, those of ruled lines, and an unusually vivid one."""
     channels = 1 if image.ndim == 2 else 3
-    level = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((1, 9), np.uint8)) == 0
+    flat = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((1, 9), np.uint8)) == 0
     edge = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 1), np.uint8)) > 25
-    ruled = image.reshape(-1, channels)[np.flatnonzero(level & edge & valid)]
+    ruled = image.reshape(-1, channels)[np.flatnonzero(flat & edge & valid)]
     colours, counts = np.unique(ruled[:: len(ruled) // 4096 + 1], axis=0, return_counts=True)
     candidates = [colours[index] for index in np.argsort(-counts)[:3] if counts[index] >= 12]
     if channels == 3:

@@ -9,11 +9,14 @@ import numpy as np
 from mmmetallo.imaging.reading import to_grey
 from mmmetallo.imaging.specimen.grid import at_full_size, grown, shrunk, step_for, thinned
 
-BRIGHTEST = 0.5  # of the metal's grey level
-BRIGHTEST_BEYOND_A_GAP = 0.8
+# The brightest that resin may be, as a share of the metal's grey level. It may be brighter where
+# it has shrunk away from the metal and left a dark gap.
+BRIGHTEST, BRIGHTEST_BEYOND_A_GAP = 0.5, 0.8
 SMALLEST_SECTION = 0.12  # of the picture
-SIDE_COVERED = 0.85
-BULGE = 0.15  # of a region, within the section's hull; a round pore in a corner has 0.36
+SIDE_COVERED = 0.85  # a region takes a side of the picture if it covers this share of it
+# A region's bulge is the share of it that lies within the section's convex hull. Resin has less
+# than this, and a round pore in a corner has 0.36.
+BULGE = 0.15
 BLURRED_EDGE, CRUMBS = 2, 8  # pixels
 
 
@@ -132,10 +135,11 @@ def _is_a_particle(
         cv2.connectedComponents(shrunk(spots, 2).view(np.uint8))[0] - 1
         for spots in (dark & ~resin, resin & ~dark)
     )
-    if section.sum() >= 0.3 * seen.sum() and pores >= 5:  # the others are the resin's filler
+    is_large = section.sum() >= 0.3 * seen.sum()
+    if is_large and pores >= 5:  # the others are the resin's filler
         return False
     takes_a_side = any(side.mean() >= SIDE_COVERED for side in _sides(section, seen))
-    return others >= 3 or not (takes_a_side or section.sum() >= 0.3 * seen.sum())
+    return others >= 3 or not (takes_a_side or is_large)
 
 
 def _section(bright: np.ndarray, seen: np.ndarray, reach: int) -> np.ndarray:

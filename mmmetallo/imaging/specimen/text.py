@@ -8,7 +8,7 @@ import numpy as np
 from mmmetallo.imaging.specimen.marks import Box, Marks
 
 SMALLEST_LETTER = 5
-CHANCE = 1e-4  # of such a line among the picture's own marks
+CHANCE = 1e-4  # a line is text if the picture's own marks would line up so less often than this
 
 
 def find_text(marks: Marks) -> Iterator[Box]:
@@ -21,7 +21,9 @@ def find_captions(marks: Marks, bar: Box, chance: float) -> Iterator[Box]:
     for line in _lines(marks, fewest=2):
         box = marks.around(line)
         is_beside = box.gap(bar) <= 1.5 * box.height
-        if is_beside and _is_clear(marks, line) and _chance_of(marks, line, False) < chance:
+        if not (is_beside and _is_clear(marks, line)):
+            continue
+        if _chance_of(marks, line, anywhere=False) < chance:
             yield _whole_line(marks, line)
 
 
@@ -65,7 +67,10 @@ def _is_clear(marks: Marks, line: np.ndarray) -> bool:
 
 
 def _chance_of(marks: Marks, line: np.ndarray, anywhere: bool = True) -> float:
-    """How often marks of this size and ink, as dense as they are around it, would line up so."""
+    """How often marks of this size and ink, as dense as they are around it, would line up so.
+
+    A line that may lie `anywhere` has more places to arise by chance than one beside a bar.
+    """
     box = marks.around(line)
     rivals = (marks.height >= 0.4 * box.height) & ~marks.within(box.padded(0, box.height))
     nearby = box.padded(4 * box.height)

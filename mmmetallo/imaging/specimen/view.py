@@ -4,11 +4,11 @@ import cv2
 import numpy as np
 
 CELLS = 64  # along each side
-SMALLEST_SHARE = 0.1  # of the specimen, that a view must show
+SMALLEST_SHARE = 0.1  # a rectangle is used only if it shows this much of the specimen
 
 
 def specimen_view(image: np.ndarray, valid: np.ndarray | None) -> np.ndarray:
-    """The largest rectangle of valid pixels or, if that is small, all with the rest made flat."""
+    """The largest valid rectangle or, if that is small, the image with its invalid part flat."""
     if valid is None or not valid.any():
         return image
     step = -(-max(valid.shape) // CELLS)
