@@ -41,7 +41,7 @@ def confidence_interval(values: Sequence[float]) -> Interval:
 
 
 def known_interval(values: Sequence[float] | np.ndarray) -> Interval:
-    """Of the fields that give a value."""
+    """`confidence_interval` of the values that are not NaN."""
     return confidence_interval([value for value in values if not math.isnan(value)] or [math.nan])
 
 

@@ -10,18 +10,18 @@ from mmmetallo.measure.confidence import confidence_interval
 from mmmetallo.measure.particles import Table
 from mmmetallo.measure.stereology import intercept_grain_size, planimetric_grain_size, ratio
 
-MOST_OF_THE_AREA = 0.5
+MOST_OF_THE_AREA = 0.5  # if one grain holds more than this share, the grains were not parted
 AGREE_WITHIN = 1  # the two G of an equiaxed structure differ by up to about 0.5
 
 
 class Grains(NamedTuple):
-    """Those of one class in one field. Another phase's area holds no grains."""
+    """The grains of one class in one field. Another phase's area holds no grains."""
 
     number: float  # cut grains as halves, and those in a corner as quarters
     area_px: float
     largest_px: float
     chords: float = math.nan  # the mean of those along the rows and along the columns
-    are_numbered: bool = True  # if not, the lines that were to part them may have gaps
+    are_numbered: bool = True  # False for those of a mask, whose boundary lines may have gaps
 
 
 def count_grains(

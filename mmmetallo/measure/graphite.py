@@ -14,7 +14,9 @@ SIZE_CLASSES = (8, 7, 6, 5, 4, 3, 2, 1)
 _CLASS_STARTS_UM = (15, 30, 60, 120, 250, 500, 1000)  # of 7 to 1
 # Shares of the field. An iron has up to about 15 % of graphite; a few large nodules may fill more.
 MUCH, TOO_MUCH = 0.2, 0.4
-HAIRLINE_PX, MANY_HAIRLINES, MANY_NODULES = 2, 0.08, 0.3
+HAIRLINE_PX = 2  # the mean width below which a particle is a hairline
+MANY_HAIRLINES = 0.08  # as a share of the particles that are large enough to be rated
+MANY_NODULES = 0.3  # as a share of the area of all particles
 
 
 class Graphite(NamedTuple):

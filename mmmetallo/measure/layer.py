@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import product
 from typing import Any, NamedTuple
 
 import cv2
@@ -11,7 +12,8 @@ from mmmetallo.measure.confidence import known_interval
 from mmmetallo.measure.stereology import ratio
 
 PROFILE_POINTS = 200
-# Shares of the thickness, up to which a gap is a crack in the layer, and not a lack of it.
+# A gap up to this share of the thickness is a crack, not missing layer. It may be wider where it is
+# marked as another class.
 BARE_CRACK, MARKED_CRACK = 0.04, 0.3
 LEAST_FILLED = 0.6  # of the area between the two faces
 MOST_CURVE_ERROR = 0.04  # by which a bend may lengthen straight lines across the layer
@@ -55,7 +57,7 @@ def measure_layer(
 ) -> Layer:
     """From the first pixel to the last, so that pores and cracks count, and loose islands do not.
 
-    `others` are the pixels of other classes, as which cracks may be marked.
+    `others` are the pixels of other classes: a crack in the layer may be labelled as one of them.
 
     >>> band = np.zeros((100, 300), bool)
     >>> band[20:70] = True
@@ -102,7 +104,11 @@ def measure_layer(
 
 def summarise_layers(fields: Sequence[tuple[Layer, float]], unit: str) -> dict[str, Any]:
     """From each field's layer and pixel size. Each field counts once."""
-    found = [np.multiply(layer[:4], size) for layer, size in fields if layer.profile]
+    found = [
+        np.multiply((layer.mean, layer.least, layer.greatest, layer.deviation), size)
+        for layer, size in fields
+        if layer.profile
+    ]
     means, least, greatest, deviations = np.array(found or [[math.nan] * 4]).T
     mean = known_interval(means)
     missing = known_interval([layer.missing for layer, _ in fields])
@@ -125,9 +131,11 @@ def _without_islands(mask: np.ndarray, valid: np.ndarray | None) -> tuple[np.nda
     largest = (ids == areas.argmax()).view(np.uint8)
     large = (areas > areas.max() / 4)[ids].view(np.uint8)
     # A short piece has no direction of its own, and a far island must not give it one.
-    candidates = [_axis(largest), _axis(large)]
-    angle = candidates[0][0] if candidates[0][1] > 3 else candidates[1][0]
-    angle = _aligned(_outline(largest), angle, mask.shape, valid) if count == 2 else angle
+    angle, elongation = _axis(largest)
+    if elongation <= 3:
+        angle, _ = _axis(large)
+    if count == 2:  # one piece and the background
+        angle = _aligned(_outline(largest), angle, mask.shape, valid)
     chords = _chords(_outline(largest), angle)
     typical = float(np.median(chords.thickness))
 
@@ -137,7 +145,7 @@ def _without_islands(mask: np.ndarray, valid: np.ndarray | None) -> tuple[np.nda
     for _ in range(_ROUNDS):
         is_next = (areas > typical**2 / 4) & ~np.isin(along.round(), chords.along)
         reach = typical * (is_long | is_next)
-        first, last = (np.interp(along, chords.along, face) for face in chords[1:])
+        first, last = (np.interp(along, chords.along, face) for face in (chords.first, chords.last))
         chosen |= (areas > 0) & (across > first - reach) & (across < last + reach)
         chords = _chords(_outline(chosen[ids].view(np.uint8)), angle)
     return chosen[ids].view(np.uint8), angle, typical
@@ -201,8 +209,8 @@ def _whole(chords: _Chords, angle: float, shape: tuple, valid: np.ndarray | None
         usual = np.full(len(face), np.median(face))
         whole &= _is_seen([chords.along, usual], angle, shape, None)
     # At a slant, a chord that runs just inside the frame leaves it between two pixels.
-    for side in (-1, 1) if min(abs(math.sin(angle)), abs(math.cos(angle))) > 1e-6 else ():
-        for face in (chords.first, chords.last):
+    if min(abs(math.sin(angle)), abs(math.cos(angle))) > 1e-6:
+        for side, face in product((-1, 1), (chords.first, chords.last)):
             whole &= _is_seen([chords.along + side, face], angle, shape, None)
     return chords.select(whole)
 

@@ -62,7 +62,7 @@ def find_numbered_runs(
 
 
 def _band_runs(ids: np.ndarray, near_invalid: np.ndarray | None, band: slice) -> Runs:
-    """Those in some rows, in raster order, with the id as `owner`."""
+    """The runs in a band of rows, in raster order, with the id as `owner`."""
     framed = np.pad(ids[max(band.start - 1, 0) : band.stop], ((int(band.start == 0), 0), (1, 1)))
     here, width = framed[1:, 1:-1], ids.shape[1]
     begins = here != framed[1:, :-2]

@@ -38,6 +38,7 @@ class Asked(NamedTuple):
 def summarise_objects(fields: Sequence[Tally], share_name: str) -> Figures:
     """Amount, number and size. Where only some fields have a scale, sizes come from those."""
     unit, scaled = common_unit(fields)
+    area_unit = THOUSANDS[unit][1]
     share = confidence_interval([ratio(field.covered_px, field.field_px) for field in fields])
     density = confidence_interval([1e6 * ratio(f.count_shares, _area(f)) for f in scaled])
     sizes, weights = pooled_sizes(scaled)
@@ -51,9 +52,9 @@ def summarise_objects(fields: Sequence[Tally], share_name: str) -> Figures:
         f"{share_name}_ci95": share.half_width,
         "relative_accuracy_percent": share.relative_accuracy,
         "fields_needed": share.fields_needed,
-        f"measured_area_{THOUSANDS[unit][1]}": sum(_area(f) for f in scaled) / 1e6,
-        f"density_per_{THOUSANDS[unit][1]}": density.mean,
-        f"density_per_{THOUSANDS[unit][1]}_ci95": density.half_width,
+        f"measured_area_{area_unit}": sum(_area(f) for f in scaled) / 1e6,
+        f"density_per_{area_unit}": density.mean,
+        f"density_per_{area_unit}_ci95": density.half_width,
         "size_count": len(sizes),
         "heaviest_share": ratio(float(weights.max(initial=0)), float(weights.sum())),
         **{f"d{p}_{unit}": size for p, size in zip(PERCENTS, percentiles, strict=True)},

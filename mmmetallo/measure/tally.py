@@ -16,14 +16,14 @@ ASPECT_EDGES = np.linspace(1, 5, 21)  # longer objects go into the last bin
 
 @dataclass(frozen=True)
 class Tally:
-    """What any kind of object tells."""
+    """The counts and sizes that boxes and particles both give."""
 
     pixel_size: float | None
     field_px: int  # the valid area
     covered_px: int
     below_min_size: int  # objects that are in `covered_px`, and in nothing else
     count: int
-    count_shares: float
+    count_shares: float  # the count with cut objects as halves, and those in a corner as quarters
     sizes_px: np.ndarray  # of the objects clear of the border, as are the weights
     weights: np.ndarray
     largest_px: float  # of all that count: one that the border cuts is at least as large
@@ -32,7 +32,7 @@ class Tally:
 
 @dataclass(frozen=True)
 class ParticleTally(Tally):
-    """What outlines tell besides."""
+    """Adds what needs an outline: chords, shapes, graphite and layers."""
 
     chords: tuple[float, float]  # along the rows and along the columns
     shape_count: int
@@ -55,12 +55,10 @@ def tally_particles(
     inside = particles["counted"] & ~particles["touches_border"]
     histogram, _ = np.histogram(particles["roundness"], ROUNDNESS_EDGES, weights=weights)
     aspects = particles["aspect_ratio"].clip(ASPECT_EDGES[0], ASPECT_EDGES[-1])
+    covered_px = int(particles["area_px"].sum())
+    grains = count_grains(particles, particles["area_px"], chords)
     return ParticleTally(
-        pixel_size,
-        field_px,
-        int(particles["area_px"].sum()),
-        *_counts(particles, "diameter_px"),
-        grains=count_grains(particles, particles["area_px"], chords),
+        **vars(_tally(particles, "diameter_px", field_px, covered_px, pixel_size, grains)),
         chords=chords,
         shape_count=int(np.count_nonzero(weights)),
         shape_weight=float(weights.sum()),
@@ -75,21 +73,32 @@ def tally_particles(
 
 def tally_boxes(boxes: Table, field_px: int, covered_px: int, pixel_size: float | None) -> Tally:
     grains = count_grains(boxes, boxes["box_area_px"])._replace(area_px=covered_px)
-    return Tally(pixel_size, field_px, covered_px, *_counts(boxes, "box_size_px"), grains)
+    return _tally(boxes, "box_size_px", field_px, covered_px, pixel_size, grains)
 
 
 def shape_weights(particles: Table) -> np.ndarray:
     return particles["weight"] * (particles["counted"] & ~particles["too_small_for_shape"])
 
 
-def _counts(table: Table, size: str) -> tuple[int, int, float, np.ndarray, np.ndarray, float]:
+def _tally(
+    table: Table,
+    size: str,
+    field_px: int,
+    covered_px: int,
+    pixel_size: float | None,
+    grains: Grains,
+) -> Tally:
     counted = table["counted"]
     inside = counted & ~table["touches_border"]
-    return (
-        int(np.count_nonzero(~counted)),
-        int(np.count_nonzero(counted)),
-        float(table["count_share"][counted].sum()),
-        table[size][inside],
-        table["weight"][inside],
-        float(table[size][counted].max(initial=0)),
+    return Tally(
+        pixel_size=pixel_size,
+        field_px=field_px,
+        covered_px=covered_px,
+        below_min_size=int(np.count_nonzero(~counted)),
+        count=int(np.count_nonzero(counted)),
+        count_shares=float(table["count_share"][counted].sum()),
+        sizes_px=table[size][inside],
+        weights=table["weight"][inside],
+        largest_px=float(table[size][counted].max(initial=0)),
+        grains=grains,
     )
