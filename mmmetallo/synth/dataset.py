@@ -79,6 +79,7 @@ def _write_objects(generate: Callable, folder: Path, name: str, rng: Generator, 
         write_image(folder / "instances" / f"{name}.tif", ids)
 
 
+# For each kind: what writes one sample, its classes, and its default size.
 KINDS: dict[str, tuple[Callable, tuple[str, ...], int]] = {
     "spmid": (_write_carbides, ("carbide",), 256),
     "matrix": (partial(_write_carbides, carbide_free=1), ("carbide",), 256),

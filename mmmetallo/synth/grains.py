@@ -14,11 +14,12 @@ from mmmetallo.synth.textures import (
     log_uniform,
     oriented_axes,
     per_grain,
+    pick,
 )
 
 # What shows the grains: lines along their boundaries, deep grooves, or their own shades.
 ETCHES = {"lines": 0.52, "grooves": 0.12, "lines and shades": 0.2, "shades": 0.11, "none": 0.05}
-DIAMETERS = {(36, 85): 0.85, (6, 36): 0.1, (85, 260): 0.05}
+DIAMETERS = {(36, 85): 0.85, (6, 36): 0.1, (85, 260): 0.05}  # ranges in pixels, and chances
 
 
 def generate_grains(rng: Generator, size: int) -> tuple[np.ndarray, np.ndarray]:
@@ -26,8 +27,8 @@ def generate_grains(rng: Generator, size: int) -> tuple[np.ndarray, np.ndarray]:
 
     Where there is no metal, and where the etch shows no grains at all, the number is 0.
     """
-    etch = rng.choice(list(ETCHES), p=list(ETCHES.values()))
-    diameter = log_uniform(rng, *rng.choice(list(DIAMETERS), p=list(DIAMETERS.values())))
+    etch = pick(rng, ETCHES)
+    diameter = log_uniform(rng, *pick(rng, DIAMETERS))
     if etch == "none":
         return _photograph(rng, _without_grains(rng, size)), np.zeros((size, size), np.int32)
 
@@ -81,9 +82,8 @@ def _lines(rng: Generator, cells: np.ndarray, diameter: float) -> np.ndarray:
         cover *= (rng.uniform(0.6, 1.4) + clouds(rng, size, max(2.0, 2 * half_width))).clip(0, 1)
 
     poorness = rng.choice([0.05, 0.3, 0.6, 1]) * rng.uniform(0.5, 1)
-    attack = per_grain(rng, number, 0, 1) + rng.uniform(0.05, 0.25) * clouds(
-        rng, size, _length(rng, diameter, 0.2, 0.8)
-    )
+    attack = per_grain(rng, number, 0, 1)
+    attack += rng.uniform(0.05, 0.25) * clouds(rng, size, _length(rng, diameter, 0.2, 0.8))
     shown = ((attack + 0.3 - 0.55 * poorness) * log_uniform(rng, 1.5, 10)).clip(0, 1)
     return cover * np.maximum(shown, rng.uniform(0, 0.3) * per_grain(rng, number, 0, 1))
 
@@ -157,13 +157,13 @@ def _blemishes(rng: Generator, size: int, diameter: float) -> np.ndarray:
     marks = np.zeros((size, size), np.float32)
     typical = diameter * log_uniform(rng, 0.015, 0.06)
     count = min(rng.choice([0, 0.3, 1, 5]) * (size / diameter) ** 2, size**2 / 200)
-    has_floor = rng.choice([0, 0.1, 0.7])
+    floor_chance = rng.choice([0, 0.1, 0.7])
     for _ in range(rng.poisson(count * rng.random())):
         width = 2 * typical * rng.lognormal(0, 0.5)
         centre, angle = rng.uniform(0, size, 2).tolist(), rng.uniform(0, 180)
         axes = np.array([width * (1 + rng.exponential(0.4)), width])
         cv2.ellipse(marks, (centre, axes.tolist(), angle), rng.uniform(0.4, 0.95), -1)
-        if width > 4 and rng.random() < has_floor:
+        if width > 4 and rng.random() < floor_chance:
             cv2.ellipse(marks, (centre, (0.7 * axes - 1).tolist(), angle), rng.uniform(0, 0.3), -1)
     return (1 - blur(marks, 0.6)) * (1 + rng.choice([0, 0, 1, 3]) * scratches(rng, size)).clip(0)
 

@@ -9,13 +9,13 @@ from numpy.random import Generator
 
 from mmmetallo.synth.microscope import photograph
 from mmmetallo.synth.polycrystal import grow_grains
-from mmmetallo.synth.textures import blur, boundaries, clouds, log_uniform
+from mmmetallo.synth.textures import blur, boundaries, clouds, log_uniform, pick
 
 LIGHTS = {"reflected": 0.52, "transmitted": 0.33, "section": 0.15}
 SHAPES = {"round": 0.42, "lumpy": 0.22, "angular": 0.16, "regular": 0.1, "rod": 0.1}
-DIAMETERS = {(26, 80): 0.82, (7, 26): 0.12, (80, 220): 0.06}
+DIAMETERS = {(26, 80): 0.82, (7, 26): 0.12, (80, 220): 0.06}  # ranges in pixels, and chances
 TURN = np.linspace(0, 2 * np.pi, 64, endpoint=False)
-SMALLEST_VISIBLE = 8  # pixels of a particle that others hide
+SMALLEST_VISIBLE = 8  # a particle that shows fewer pixels gets no number
 
 
 class Particle(NamedTuple):
@@ -26,14 +26,15 @@ class Particle(NamedTuple):
 
 def generate_particles(rng: Generator, size: int) -> tuple[np.ndarray, np.ndarray]:
     """A grey image, and the visible part of each particle, numbered from 1."""
-    light = rng.choice(list(LIGHTS), p=list(LIGHTS.values()))
-    diameter = log_uniform(rng, *rng.choice(list(DIAMETERS), p=list(DIAMETERS.values())))
+    light = pick(rng, LIGHTS)
+    diameter = log_uniform(rng, *pick(rng, DIAMETERS))
     overlap = 0.04 if light == "section" else rng.choice([0.03, 0.1, 0.25, 0.6])
     side = size + 2 * (margin := int(diameter))  # so that the border cuts particles at random
     # Only reflected light shows whether two particles are welded or merely touch.
-    overlap, welded = (
-        (overlap, rng.choice([0, 0.15, 0.4])) if light == "reflected" else (overlap / 2, 0)
-    )
+    if light == "reflected":
+        welded = rng.choice([0, 0.15, 0.4])
+    else:
+        overlap, welded = overlap / 2, 0
     particles = list(_scatter(rng, side, diameter, overlap, welded))
     particles.sort(key=lambda particle: particle.radius * rng.lognormal(0, 0.5))  # lowest first
 

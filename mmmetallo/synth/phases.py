@@ -17,7 +17,8 @@ from mmmetallo.synth.textures import (
 
 PHASES = ("ferrite", "pearlite", "segregation_band", "upper_bainite")
 FERRITE, PEARLITE, BAND, BAINITE, MATRIX = range(5)
-# Chances for a grain. With bands and slivers they give the shares of area in the paper's Table 3.
+# The chance that a grain is each of those. With the bands added and the slivers lost, they give the
+# shares of area in the paper's Table 3.
 GRAIN_CHANCES = (0.447, 0.266, 0, 0.02, 0.267)
 PIXELS_PER_BAND = 83_000
 SMALLEST_SIDE = 12  # slivers thinner than this become matrix, so nothing visible goes unlabelled

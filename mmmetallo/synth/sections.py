@@ -36,9 +36,8 @@ def generate_steel(rng: Generator, size: int, pearlite: float) -> np.ndarray:
     """With about this share of pearlite, in horizontal bands."""
     cells = grains(rng, size, 30)
     rows = np.arange(size)[:, None] + 10 * clouds(rng, size, 200)
-    band = np.bincount(cells.ravel(), np.sin(rows / 17).ravel()) / np.bincount(cells.ravel()).clip(
-        1
-    )
+    areas = np.bincount(cells.ravel()).clip(1)
+    band = np.bincount(cells.ravel(), np.sin(rows / 17).ravel()) / areas  # each grain's mean
     carbon = (band + rng.normal(0, 0.5, len(band)))[cells]
     return _photograph(rng, _etched(rng, cells, carbon > np.quantile(carbon, 1 - pearlite)))
 

@@ -1,5 +1,7 @@
 """Random fields to paint with. All are square, and float32 unless they hold indices."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 from numpy.random import Generator
@@ -11,6 +13,11 @@ def blur(field: np.ndarray, sigma: float) -> np.ndarray:
 
 def log_uniform(rng: Generator, low: float, high: float) -> float:
     return float(np.exp(rng.uniform(np.log(low), np.log(high))))
+
+
+def pick(rng: Generator, chances: dict[Any, float]) -> Any:
+    """One of the keys, each with its chance."""
+    return rng.choice(list(chances), p=list(chances.values()))
 
 
 def clouds(rng: Generator, size: int, length: float) -> np.ndarray:
