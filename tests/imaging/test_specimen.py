@@ -173,12 +173,16 @@ def test_a_fourth_channel_is_not_always_alpha(tmp_path):
 
 @pytest.mark.parametrize("name", ["carbides/images", "cast_iron", "oxide/val/images", "powder"])
 def test_real_fields_are_all_specimen(real_data, name):
-    for path in find_images([real_data / name]):
+    paths = find_images([real_data / name])
+    assert paths
+    for path in paths:
         assert find_specimen(read_image(path)) is None, path
 
 
 def test_real_sections_lose_their_resin(real_data):
-    for path in find_images([real_data / "meltpool/data/validation"])[::4]:
+    paths = find_images([real_data / "meltpool/data/validation"])
+    assert paths
+    for path in paths[::4]:
         image = read_image(path)
         specimen = find_specimen(image)
         assert np.mean(image[specimen] < 50) < 0.005 < 0.9 < np.mean(image[~specimen] < 70), path

@@ -65,7 +65,9 @@ def test_asking_for_a_layer_measures_again_and_leads_with_it(tmp_path):
 
 
 def test_the_oxide_labels_agree_with_their_columns(real_data):
-    for file in sorted(real_data.glob("oxide/*/labels/*")):
+    files = sorted(real_data.glob("oxide/*/labels/*"))
+    assert files
+    for file in files:
         labels = cv2.imread(str(file), cv2.IMREAD_GRAYSCALE)
         both = labels > 0
         top, bottom = both.argmax(axis=0), len(both) - both[::-1].argmax(axis=0)
