@@ -14,15 +14,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from mmmetallo.labels import read_labelled
-    from mmmetallo.labels.converting import convert
-    from mmmetallo.labels.names import IGNORE
+    from mmmetallo.labels.converting import convert, has_ignored_pixels
 
     labelled = read_labelled(args.data, args.declaration)
     for problem in labelled.problems:
         if not problem.fatal:
             print(f"warning: {problem}")
     convert(labelled, args.to, args.out)
-    if args.to == "coco" and any(IGNORE in sample.labels.names() for sample in labelled.samples):
-        print("warning: COCO cannot mark ignored pixels, so they have become background.")
+    if args.to == "coco" and any(map(has_ignored_pixels, labelled.samples)):
+        print("warning: COCO cannot mark unlabelled pixels, so they have become background.")
     print(f"Wrote {len(labelled.samples)} images with their labels to {args.out}.")
     return 0

@@ -34,6 +34,11 @@ def convert(labelled: LabelledSet, to: str, out: Path) -> None:
         _write(labelled, to, staging)
 
 
+def has_ignored_pixels(sample: Sample) -> bool:
+    """Whether its labels leave pixels out. The margin is not counted: labels.yaml carries it."""
+    return replace(sample, margin=0).read_valid() is not None
+
+
 def _write(labelled: LabelledSet, to: str, out: Path) -> None:
     files = _file_names(labelled.samples)
     are_objects = labelled.kind == "instances" or (to == "masks" and _any_touch(labelled))
@@ -51,7 +56,9 @@ def _write(labelled: LabelledSet, to: str, out: Path) -> None:
     else:
         _write_coco(files, labelled.classes, out / "annotations")
         declaration = replace(declaration, ignore_margin=labelled.declaration.ignore_margin)
-    write_declaration(declaration.path, declaration)
+    # A declared height overrules the search for a data bar. In the copies, that height is 0.
+    no_search = {} if labelled.declaration.data_bar_rows is None else {"data_bar_rows": 0}
+    write_declaration(declaration.path, declaration, **no_search)
     write_scale_table(
         out, {f"images/{file}": sample.field.um_per_px() for sample, file in files.items()}
     )

@@ -73,8 +73,8 @@ def read_declaration(path: Path) -> Declaration:
     return declaration
 
 
-def write_declaration(path: Path, declaration: Declaration) -> None:
-    """Write what holds for other folders too: not the split, the scale or `partial`."""
+def write_declaration(path: Path, declaration: Declaration, **more: object) -> None:
+    """Write what holds for other folders too (not the split, scale or `partial`), and `more`."""
     entries = {
         "format_version": FORMAT_VERSION,
         "background": declaration.background,
@@ -87,7 +87,7 @@ def write_declaration(path: Path, declaration: Declaration) -> None:
         "ignore_margin": declaration.ignore_margin,
     }
     given = {key: entry for key, entry in entries.items() if entry}
-    write_text(path, yaml.safe_dump(given, sort_keys=False, allow_unicode=True))
+    write_text(path, yaml.safe_dump(given | more, sort_keys=False, allow_unicode=True))
 
 
 def _settle_classes(path: Path, given: dict[str, Value | None], background: str | None) -> dict:

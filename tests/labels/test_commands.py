@@ -96,3 +96,36 @@ def test_convert_overwrites_nothing_and_leaves_no_half_result(particles, tmp_pat
     last.write_bytes(last.read_bytes()[:500])
     assert run("convert", particles.root, "--to", "masks", "--out", tmp_path / "out") == 1
     assert [path.name for path in tmp_path.iterdir()] == ["data"]
+
+
+@pytest.mark.parametrize(
+    ("stored", "declaration", "warns"),
+    [
+        (None, "partial: true", True),
+        (None, "ignore_margin: 2", False),
+        ((0, 1), "partial: true", True),
+        ((0, 1, 255), "ignore: 255", True),
+    ],
+)
+def test_convert_warns_where_coco_loses_unlabelled_pixels(
+    folder, tmp_path, capsys, stored, declaration, warns
+):
+    if stored:
+        folder.masked("a", *stored)
+    else:
+        folder.boxed("a", "pore")
+    folder.declare(declaration)
+    assert run("convert", folder.root, "--to", "coco", "--out", tmp_path / "out") == 0
+    assert ("have become background" in capsys.readouterr().out) == warns
+
+
+@pytest.mark.parametrize("to", ["coco", "masks"])
+def test_rows_that_were_declared_no_data_bar_stay_through_convert(folder, tmp_path, to):
+    image = folder.image("a.png", (240, 320))
+    image[200:] = 0
+    cv2.putText(image, "SE 10 kV 5 um", (10, 228), cv2.FONT_HERSHEY_SIMPLEX, 0.6, 255, 1)
+    folder.picture("a.png", image)
+    folder.picture("a_mask.png", np.eye(240, 320, dtype=np.uint8))
+    folder.declare("data_bar_rows: 0")
+    assert run("convert", folder.root, "--to", to, "--out", tmp_path / "out") == 0
+    assert read_labelled(tmp_path / "out").samples[0].size == (240, 320)
