@@ -51,9 +51,9 @@ def evaluate(
     loaded = load_model(model)
     card = loaded.card
     ready = READY.get(model) if isinstance(model, str) else None
-    run = None if ready else Path(model) if Path(model).is_dir() else Path(model).parent
-    meanings = next(run.glob(DECLARATION_NAME), None) if run and is_run(run) else None
-    labelled = read_labelled(data, declaration, fallback=meanings)
+    run = None if ready else _run_of(Path(model))
+    runs_declaration = next(run.glob(DECLARATION_NAME), None) if run else None
+    labelled = read_labelled(data, declaration, fallback=runs_declaration)
     labelled.raise_if_fatal()
     if ready and ready.any_class:
         card = replace(card, classes=labelled.classes[:1], background=labelled.background)
@@ -81,6 +81,12 @@ def evaluate(
     if out:
         write_text(out, json.dumps(result, indent=1, ensure_ascii=False))
     return result
+
+
+def _run_of(model: Path) -> Path | None:
+    """The training run that `model` is, or lies in."""
+    folder = model if model.is_dir() else model.parent
+    return folder if is_run(folder) else None
 
 
 def _score(

@@ -5,6 +5,8 @@ from typing import Any
 
 from mmmetallo.tasks import TASKS
 
+_COLUMNS = {"true": ".4g", "predicted": ".4g", "bias": "+.1%", "error": ".1%"}
+
 
 def score_lines(scores: dict[str, Any]) -> Iterator[str]:
     # Release 0.1.0 stored no task, and had these two.
@@ -15,15 +17,14 @@ def score_lines(scores: dict[str, Any]) -> Iterator[str]:
         if "lab_units" in own:
             yield _row("mean a field", "labelled", "predicted", "bias", "error")
         for figure, values in own.get("lab_units", {}).items():
-            label = figure.replace("_", " ") + f", {scores['length_unit']}" * figure.startswith(
-                "D50"
-            )
-            formats = {"true": ".4g", "predicted": ".4g", "bias": "+.1%", "error": ".1%"}
-            yield _row(label, *(_number(values[key], formats[key]) for key in formats))
+            unit = f", {scores['length_unit']}" if figure.startswith("D50") else ""
+            cells = (_number(values[key], style) for key, style in _COLUMNS.items())
+            yield _row(figure.replace("_", " ") + unit, *cells)
     notes = [f"Note: {note}" for note in scores["notes"]]
     if problems := scores["label_problems"]:
         notes.append(f"Note: `mmmetallo check` lists {len(problems)} problem(s) with the labels.")
-    yield from ["", *notes] if notes else []
+    if notes:
+        yield from ("", *notes)
 
 
 def _listed(scores: dict[str, Any], keys: tuple[str, ...]) -> str:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from mmmetallo.imaging.draw import IGNORED
 from mmmetallo.labels.blends import nearest_levels
 from mmmetallo.labels.formats.mask_file import (
     StoredMask,
@@ -16,19 +15,9 @@ from mmmetallo.labels.formats.mask_file import (
 )
 from mmmetallo.labels.formats.mask_twins import ids_beside
 from mmmetallo.labels.names import BACKGROUND, IGNORE
-from mmmetallo.labels.objects import Numbered, mask_indices, number_regions, split_regions
+from mmmetallo.labels.objects import Numbered, number_regions, split_regions
 from mmmetallo.labels.problems import LabelError
 from mmmetallo.labels.tracings import grains_between, grown, line_phase
-
-__all__ = [
-    "IdCoding",
-    "MaskCoding",
-    "MaskLabels",
-    "TracingCoding",
-    "TwinCoding",
-    "ignore_margin",
-    "mask_indices",
-]
 
 _PAINT_TOLERANCE = 80  # distance in RGB; any grey is at least 208 from a pure colour
 
@@ -185,9 +174,3 @@ class MaskLabels:
 
     def number(self, size: tuple[int, int], indices: dict[str, int]) -> Numbered:
         return self.coding.number(read_stored_mask(self.path, self.page, size[0]), indices)
-
-
-def ignore_margin(mask: np.ndarray, margin: int) -> np.ndarray:
-    if margin:
-        mask[:margin] = mask[-margin:] = mask[:, :margin] = mask[:, -margin:] = IGNORED
-    return mask

@@ -12,7 +12,7 @@ Numbered = tuple[np.ndarray, np.ndarray]
 def number_regions(mask: np.ndarray) -> Numbered:
     """Each 8-connected region of a class as an object."""
     ids, indices = np.zeros(mask.shape, np.int32), [0]
-    for index in mask_indices(mask):
+    for index in indices_in(mask):
         inside = mask == index
         count, regions = cv2.connectedComponents(inside.view(np.uint8))
         np.add(regions, len(indices) - 1, out=ids, where=inside)
@@ -64,6 +64,6 @@ def touching(ids: np.ndarray, classes: np.ndarray) -> np.ndarray:
     return touches
 
 
-def mask_indices(mask: np.ndarray) -> list[int]:
-    """The indices that occur in a mask, but for the background."""
+def indices_in(mask: np.ndarray) -> list[int]:
+    """The indices that occur in a mask, except the background's."""
     return (np.flatnonzero(cv2.calcHist([mask], [0], None, [255], [1, 256])) + 1).tolist()

@@ -6,7 +6,7 @@ import numpy as np
 
 from mmmetallo.imaging import Field
 from mmmetallo.imaging.draw import IGNORED
-from mmmetallo.labels.masks import MaskLabels, ignore_margin
+from mmmetallo.labels.masks import MaskLabels
 from mmmetallo.labels.objects import id_boxes, objects_of
 from mmmetallo.labels.shapes import ShapeLabels
 
@@ -36,7 +36,10 @@ class Sample:
 
     def read_mask(self) -> np.ndarray:
         """uint8 (H, W): 0 the background, k + 1 class k, 255 ignored values and the margin."""
-        return ignore_margin(self.labels.paint(self.size, self.indices), self.margin)
+        mask = self.labels.paint(self.size, self.indices)
+        if margin := self.margin:
+            mask[:margin] = mask[-margin:] = mask[:, :margin] = mask[:, -margin:] = IGNORED
+        return mask
 
     def read_valid(self) -> np.ndarray | None:
         """The pixels that are not ignored, or None if that is all of them."""

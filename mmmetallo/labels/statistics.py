@@ -11,7 +11,7 @@ from mmmetallo.labels.problems import Problem, noting
 from mmmetallo.labels.sample import Sample
 from mmmetallo.labels.shapes import ShapeLabels
 
-PERCENTILES = (0, 5, 25, 50, 75, 95, 100)
+PERCENTILES = (5, 25, 50, 75, 95)
 
 
 @dataclass(frozen=True)

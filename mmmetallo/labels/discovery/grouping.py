@@ -68,8 +68,8 @@ def names_by_alias(names: Iterable[str]) -> dict[str, list[str]]:
 def _first_known(line: str, by_alias: dict[str, list[str]]) -> list[str]:
     """A line is a name or a path, which a mask's path may follow."""
     texts = (text.replace("\\", "/") for text in (line, line.split()[0]))
-    known = (alias for text in texts for alias in aliases(text) if alias in by_alias)
-    return by_alias.get(next(known, "/"), [])
+    known = (by_alias[alias] for text in texts for alias in aliases(text) if alias in by_alias)
+    return next(known, [])
 
 
 def names_matching(pattern: str, by_alias: dict[str, list[str]]) -> list[str]:

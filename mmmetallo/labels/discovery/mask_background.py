@@ -23,7 +23,7 @@ def find_background(
 ) -> Value:
     """0, unless the masks are black on white or count from 1. `areas` is without ignored values."""
     usual = 1 if 0 in declared.ignore else 0  # ilastik has 0 for unlabelled, and counts on
-    if len(areas) < 2 or usual:
+    if len(areas) < 2 or usual == 1:
         return usual
     commonest, area = areas.most_common(1)[0]
     share = area / areas.total()
@@ -34,17 +34,17 @@ def find_background(
 
     counts_from_one = areas.keys() == set(range(1, len(areas) + 1))
     others = areas.keys() - {commonest, 0}
-    is_paper = commonest == _WHITE and all(isinstance(value, str) for value in others)
-    if not (counts_from_one or is_paper or len(areas) == 2):
+    is_white_page = commonest == _WHITE and all(isinstance(value, str) for value in others)
+    if not (counts_from_one or is_white_page or len(areas) == 2):
         return usual
-    if 0 in areas or not (counts_from_one or is_paper):
+    if 0 in areas or not (counts_from_one or is_white_page):
         if not any(_surrounds(mask, commonest, by_colour) for mask in samples):
             return usual
-        # A program that writes 0 and 1 means 1, and a list of names was written for these masks.
-        has_habit = commonest == 1 or bool(declared.classes)
-        if has_habit and share < SURELY_MATRIX:
+        # In masks of 0 and 1, or under a list of names, 0 is most likely meant as the background.
+        favours_zero = commonest == 1 or bool(declared.classes)
+        if favours_zero and share < SURELY_MATRIX:
             return usual
-        if has_habit or share < SURELY_MATRIX:
+        if favours_zero or share < SURELY_MATRIX:
             raise _question(areas, commonest, declared)
     elif declared.classes and commonest != 1:
         raise _question(areas, commonest, declared)
@@ -57,7 +57,7 @@ def inverted_masks(
     survey: Survey, areas: Counter[Value], background: Value, by_colour: bool
 ) -> list[Problem]:
     """Masks that are black on white among others that are white on black, or the reverse."""
-    grounds = {path: own[2 if by_colour else 1] for path, own in survey.filled.items()}
+    grounds = {path: own.shown if by_colour else own.stored for path, own in survey.grounds.items()}
     if len(areas) != 2 or background not in grounds.values():
         return []
     fix = "Invert it. If it is right, declare `classes` with their values."
@@ -65,7 +65,7 @@ def inverted_masks(
         Problem(path, f"has {value} as its ground, but other masks have {background}", fix, True)
         for path, value in grounds.items()
         if value != background
-        and _surrounds(read_stored_mask(path, survey.filled[path][0]), value, by_colour)
+        and _surrounds(read_stored_mask(path, survey.grounds[path].page), value, by_colour)
     ]
 
 

@@ -10,11 +10,7 @@ from mmmetallo.labels.discovery.mask_background import find_background, inverted
 from mmmetallo.labels.discovery.mask_marks import settle_objects
 from mmmetallo.labels.discovery.mask_survey import MAX_UNDECLARED_VALUES, Survey, as_yaml
 from mmmetallo.labels.formats.legends import Legend, legends_of
-from mmmetallo.labels.formats.mask_file import (
-    Value,
-    value_name,
-    value_order,
-)
+from mmmetallo.labels.formats.mask_file import Value, value_name, value_order
 from mmmetallo.labels.formats.mask_twins import ID_FOLDER, ids_beside
 from mmmetallo.labels.masks import MaskCoding, TwinCoding
 from mmmetallo.labels.names import BACKGROUND, IGNORE, class_key
@@ -134,7 +130,7 @@ def _undeclared(
         return _named(found, background, declared, problems)
     are_our_own = declared.marks and found == list(range(len(found)))
     if len(found) == len(declared.classes) + 1 and not are_our_own:
-        find_background(areas, survey.richest(), by_colour, declared, [])  # for its question
+        find_background(areas, survey.richest(), by_colour, declared, [])  # raises if in doubt
     return _listed(found, declared)
 
 

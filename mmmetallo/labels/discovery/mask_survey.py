@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,16 +23,24 @@ SURELY_MATRIX = 0.85  # of the area, for a value that also surrounds the others
 _LOOKED_AT = 5  # masks
 
 
+class Ground(NamedTuple):
+    """The value that fills nearly all of a mask."""
+
+    page: int
+    stored: Value
+    shown: Value
+
+
 @dataclass
 class Survey:
+    # The values of each file, as stored and as shown: see `StoredMask`.
     files: dict[Path, tuple[list[Value], list[Value]]] = field(default_factory=dict)
     stored_areas: Counter[Value] = field(default_factory=Counter)
     shown_areas: Counter[Value] = field(default_factory=Counter)
     palette: set[tuple[Value, Value]] = field(default_factory=set)  # (index, colour)
-    refusals: list[Problem] = field(default_factory=list)  # of masks, if they are to mark classes
+    refusals: list[Problem] = field(default_factory=list)  # why masks cannot be class masks
     kept: list[StoredMask] = field(default_factory=list)
-    # Of each mask that is nearly all one value: its page, and that value as stored and as shown.
-    filled: dict[Path, tuple[int, Value, Value]] = field(default_factory=dict)
+    grounds: dict[Path, Ground] = field(default_factory=dict)
 
     @property
     def stored(self) -> set[Value]:
@@ -62,7 +71,7 @@ class Survey:
         areas = mask.areas()
         for stored, shown, area in zip(mask.stored, mask.shown, areas.tolist(), strict=True):
             if area >= SURELY_MATRIX * mask.shape[0] * mask.shape[1]:
-                self.filled[mask.path] = mask.page, stored, shown
+                self.grounds[mask.path] = Ground(mask.page, stored, shown)
             self.stored_areas[stored] += area
             self.shown_areas[shown] += area
         if mask.has_palette and len(set(mask.shown)) == len(mask.shown):
@@ -92,8 +101,7 @@ class Survey:
 
 def _refuse_unless_flat(path: Path, mask: StoredMask) -> None:
     """Name the cause when a mask's values cannot each be a class."""
-    count = len(mask.stored)
-    is_jpeg = mask.is_jpeg
+    count, is_jpeg = len(mask.stored), mask.is_jpeg
     if count <= (2 if is_jpeg else 4):
         return
     is_numbered = set(mask.stored) <= set(range(count + MAX_UNDECLARED_VALUES))

@@ -13,6 +13,8 @@ from mmmetallo.labels.formats.mask_twins import mask_beside
 from mmmetallo.labels.problems import LabelError, Problem, noting
 from mmmetallo.labels.shapes import Annotation
 
+_OWN_PLACE = 2  # how many of `_keys` lie in the labels' own place, and the doubt in the last
+
 
 @dataclass(frozen=True)
 class Pair:
@@ -44,7 +46,7 @@ class _ImageIndex:
         self._places = set()
         for image in images:
             place = place_in(root, image)
-            self._places.add(place[:2])
+            self._places.add((place.split, place.folders))
             for key in _keys(place, image.stem):
                 self._by_key[key].append(image)
 
@@ -53,14 +55,16 @@ class _ImageIndex:
         stem, suffix = os.path.splitext(name)  # noqa: PTH122
         keys = _keys(place, stem if suffix.lower() in IMAGE_SUFFIXES else name)
         # Labels with images of their own do not borrow a namesake from another specimen.
-        for doubt, key in enumerate(keys[:2] if place[:2] in self._places else keys, 1):
+        if (place.split, place.folders) in self._places:
+            keys = keys[:_OWN_PLACE]
+        for doubt, key in enumerate(keys, 1):
             found = self._by_key.get(key, [])
             for narrow in (
                 lambda image: image.parent == file.parent,
                 lambda image: caseless(image.name) in caseless(name),
                 lambda image: caseless(image.suffix) == caseless(suffix),
             ):
-                found = list(filter(narrow, found)) or found if len(found) > 1 else found
+                found = list(filter(narrow, found)) or found
             if len(found) > 1:
                 message = f"both {found[0]} and {found[1]} may be its image"
                 raise LabelError(file, message, "Rename one, or put the labels beside their image.")
@@ -91,7 +95,7 @@ def pair_annotations(
             index = index or _ImageIndex(root, _likely_images(root, images))
             searches = _searches(root, annotation, stated)
             found = next(filter(None, (index.find(file, *search) for search in searches)), None)
-            if annotation.embeds_image and not (found and found[1] <= 2):
+            if annotation.embeds_image and not (found and found[1] <= _OWN_PLACE):
                 found = file, 0
             if found:
                 pairs.append(Pair(found[0], annotation, found[1]))

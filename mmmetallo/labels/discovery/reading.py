@@ -139,7 +139,7 @@ def _settle_classes(
     labels: list[MaskLabels | ShapeLabels]
     if masks := [(fit.labels, fit.page) for fit in fits if isinstance(fit.labels, Path)]:
         declared, coding = settle_mask_classes(masks, declared, problems)
-        labels = [MaskLabels(path, field, coding) for path, field in masks]
+        labels = [MaskLabels(path, page, coding) for path, page in masks]
         indices = mask_indices(declared)
         if declared.partial and not declared.ignore:
             indices = {name: index or IGNORED for name, index in indices.items()}
@@ -149,8 +149,10 @@ def _settle_classes(
         declared, indices = settle_shape_classes(drawn, declared, problems)
         if not declared.marks and often_touch(fits, indices):
             declared = replace(declared, marks="objects")
-        meaning = declared.marks_objects, bool(declared.partial)
-        labels = [ShapeLabels(own.file, tuple(own.shapes), *meaning) for own in drawn]
+        are_objects, is_partial = declared.marks_objects, bool(declared.partial)
+        labels = [
+            ShapeLabels(own.file, tuple(own.shapes), are_objects, is_partial) for own in drawn
+        ]
     if len(declared.classes) > MAX_CLASSES:
         message = f"{len(declared.classes)} classes are over the limit of {MAX_CLASSES}"
         raise LabelError(declared.path, message, "Give the objects of one kind one name.")

@@ -13,7 +13,8 @@ def settle_coverage(
 ) -> Declaration:
     """Fill in `partial`. Where that holds, the strokes join the shapes, on top of them."""
     if declared.partial is None and not declared.marks_objects:
-        if sum(len(own.strokes) - len(own.shapes) for own in annotations) > 0:
+        strokes = sum(len(own.strokes) for own in annotations)
+        if strokes > sum(len(own.shapes) for own in annotations):
             declared = replace(declared, partial=True)
         elif files := [own.file for own in annotations if _samples_background(own, declared)]:
             message = "the background is drawn too, so what is not drawn counts as unlabelled"

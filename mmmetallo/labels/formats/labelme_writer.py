@@ -10,9 +10,8 @@ import numpy as np
 
 from mmmetallo.files import write_text
 from mmmetallo.imaging.draw import IGNORED
-from mmmetallo.labels.masks import mask_indices
 from mmmetallo.labels.names import BACKGROUND, IGNORE
-from mmmetallo.labels.objects import id_boxes
+from mmmetallo.labels.objects import id_boxes, indices_in
 from mmmetallo.labels.outlines import Outline, trace_outlines
 
 _LABELME_VERSION = "5.5.0"  # whose format this is
@@ -45,7 +44,7 @@ def polygons(mask: np.ndarray, classes: Sequence[str], first_group: int = 1) -> 
     """
     outlines = [
         (IGNORE if index == IGNORED else classes[index - 1], outline)
-        for index in mask_indices(mask)
+        for index in indices_in(mask)
         for outline in trace_outlines(mask == index)
     ]
     outlines.sort(key=lambda entry: -cv2.contourArea(entry[1].points.astype(np.float32)))
