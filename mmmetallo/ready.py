@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-CARD_KEY = "mmmetallo.card"  # under which these, like all exported models, hold their cards
+CARD_KEY = "mmmetallo.card"  # the ONNX metadata key of a model's card
 _WEIGHTS = Path(__file__).with_name("inference") / "weights"
 
 

@@ -1,4 +1,4 @@
-"""Looking at a few things in place of all."""
+"""Choosing an even sample of a sequence."""
 
 from collections.abc import Sequence
 from typing import TypeVar

@@ -1,4 +1,4 @@
-"""A check for whatever the base install cannot do."""
+"""The check that torch and OpenMMLab are installed, which the base install lacks."""
 
 from importlib.util import find_spec
 

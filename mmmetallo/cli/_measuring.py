@@ -1,4 +1,4 @@
-"""What `analyze` and `measure` share: their options, progress and last words."""
+"""What `analyze` and `measure` share: their options, progress bar and closing summary."""
 
 import argparse
 import sys
@@ -42,7 +42,11 @@ def add_arguments(parser: argparse.ArgumentParser, inputs: str) -> None:
         help="also measure what looks like resin, empty corners or lettering",
     )
     add("--min-size", metavar="SIZE", help="count objects from this diameter, such as 5um or 4px")
-    add("--rolling-direction", choices=["horizontal", "vertical"], help="report banding along it")
+    add(
+        "--rolling-direction",
+        choices=["horizontal", "vertical"],
+        help="report banding along this direction",
+    )
     by_class = partial(add, action="append", metavar="CLASS")
     by_class("--grain-size", help="report G for a class whose objects are single grains")
     by_class("--nodularity", help="report nodularity for a class of graphite")

@@ -1,4 +1,4 @@
-"""Score a model on labelled images, in the field's metrics and in lab units."""
+"""Score a model on labelled images, by the usual metrics and in lab units."""
 
 import argparse
 from pathlib import Path
@@ -8,7 +8,9 @@ from mmmetallo.ready import READY
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="RUN", help=f"a run, a model file, {', '.join(READY)}")
+    parser.add_argument(
+        "model", metavar="RUN", help=f"a run, a model file or one of {', '.join(READY)}"
+    )
     _labelled.add_arguments(parser)
     parser.add_argument("--out", type=Path, metavar="FILE.json", help="also write the scores here")
     parser.add_argument(

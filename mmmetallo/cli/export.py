@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--int8",
         action="store_true",
-        help="run 3x3 layers in 8 bits, if --images keep their masks",
+        help="run 3x3 layers in 8 bits; refused if that changes the masks found in --images",
     )
 
 

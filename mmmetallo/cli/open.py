@@ -8,7 +8,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("folder", type=Path, metavar="FOLDER", help="each subfolder is a specimen")
     add("--out", type=Path, metavar="DIR", help="for the results (default: FOLDER-results)")
-    add("--port", type=int, default=0, metavar="N", help="to listen on (default: any free one)")
+    add("--port", type=int, default=0, metavar="N", help="the page's port (default: a free one)")
     add("--no-browser", action="store_true", help="only print the page's address")
 
 

@@ -20,8 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model",
         metavar="maunet|sasapd|instances|quick|CONFIG",
-        help="default: maunet for masks and outlines, sasapd for boxes, "
-        "instances for id images and tracings. quick learns from a few strokes, without torch",
+        help="default: maunet for masks and outlines, sasapd for boxes, instances for numbered "
+        "objects and traced grains. quick learns from a few strokes, without torch",
     )
     parser.add_argument(
         "--minutes", type=float, default=10, metavar="N", help="for the whole command (default: 10)"

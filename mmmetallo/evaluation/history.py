@@ -32,7 +32,7 @@ def began_with(run: Path, samples: Iterable[Sample]) -> bool:
 
 
 def is_run(folder: Path) -> bool:
-    """Whether `mmmetallo train` wrote this folder, so that its files speak of its model."""
+    """Whether `mmmetallo train` wrote this folder, so that its files describe its model."""
     return (folder / FILE_NAME).is_file()
 
 

@@ -17,7 +17,7 @@ def lab_figures(
     valid: np.ndarray | None,
     pixel_size: float | None,
 ) -> Figures:
-    """Those of one class in one field, as `analyze` would report them."""
+    """The figures of one class in one field, as `analyze` would report them."""
     field_px = size[0] * size[1] if valid is None else int(np.count_nonzero(valid))
     tally = result.tally(result.measure(index, size, valid), field_px, pixel_size)
     figures = result.summarise([tally], Asked())

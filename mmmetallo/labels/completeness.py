@@ -44,9 +44,10 @@ def coverage_problems(labelled: LabelledSet) -> list[Problem]:
 
 
 def look_alikes(image: np.ndarray, mask: np.ndarray) -> float | None:
-    """How many times over the widest class could hide the others, by grey level and roughness.
+    """How many pixels of the commonest class look like each labelled pixel of the others.
 
-    Labelled pixels are binned, and the bins in which that class has fewest decide.
+    Pixels look alike if they share a bin of grey level and roughness. The result is a low
+    quantile, so that the bins in which the labels stand out most decide.
     """
     step = int(np.sqrt(mask.size / _MOST_PIXELS)) + 1
     grey, mask = to_grey(image[::step, ::step]).astype(np.float32), mask[::step, ::step]

@@ -56,7 +56,7 @@ class MaskCoding:
             raise LabelError(
                 path,
                 f"holds values that are no declared class: {shown}",
-                "Declare them under `classes` or `ignore`. If they come of JPEG compression or"
+                "Declare them under `classes` or `ignore`. If they come from JPEG compression or"
                 " anti-aliasing, give each class its value and declare `nearest: true`; if the"
                 " classes are painted over the micrograph, `painted: true`; if each object has"
                 " its own, `marks: objects`.",

@@ -16,7 +16,7 @@ class Sample:
     field: Field
     labels: MaskLabels | ShapeLabels
     indices: dict[str, int]  # the mask index of each name that `labels` uses
-    frame: tuple[int, int]  # (height, width) with the data bar: unlike `size`, known for free
+    frame: tuple[int, int]  # (height, width) with the data bar, from the file's header
     margin: int = 0
     split: str | None = None
 

@@ -1,4 +1,4 @@
-"""Labels given as drawn objects, in the form that LabelMe, COCO and VOC all come to."""
+"""Labels given as drawn objects, in the one form that all their file formats are read into."""
 
 import math
 import re
@@ -31,7 +31,7 @@ class Shape:
     def stretched(self, size: tuple[int, int]) -> "Shape":
         """A box or polygon in fractions of an image of this size, in its pixels."""
         height, width = size
-        # To a hundredth of a pixel, as six digits of a fraction miss a whole pixel by less.
+        # Rounded, so that an edge stored as a fraction of six digits is a whole pixel again.
         x1, y1, x2, y2 = np.multiply(self.box, (width, height) * 2).round(2).tolist()
         outlines = (part.points for part in self.parts if isinstance(part, Polygon))
         parts = tuple(Polygon((points * (width, height)).round(2)) for points in outlines)
@@ -65,7 +65,7 @@ class Annotation:
     shapes: list[Shape] = field(default_factory=list)
     embeds_image: bool = False
     is_relative: bool = False  # whether coordinates are fractions of the image's sides
-    # Lines and points count in a partly labelled set. Elsewhere each is the problem it is keyed by.
+    # Lines and points, each under the warning that it gets unless the set is partly labelled.
     strokes: dict[Problem, Shape] = field(default_factory=dict)
 
     @property

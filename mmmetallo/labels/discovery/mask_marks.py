@@ -30,7 +30,7 @@ class _Look:
     counts_up: bool  # the values are 1 to N
     is_layered: bool  # each runs from side to side
     fill: float  # the share of pixels that are not background
-    is_two_toned: bool  # but for blended edges
+    is_two_toned: bool  # apart from blended edges
     network: Network | None
 
     @property
@@ -58,7 +58,9 @@ def settle_objects(
     known = {*declared.values.values(), *declared.ignore, *range(len(declared.classes) + 1)}
     if len(declared.classes) > 1:
         if declared.marks and not all(known.issuperset(mask.stored) for mask in samples):
-            message = f"{len(declared.classes)} classes are declared, but these masks tell of none"
+            message = (
+                f"{len(declared.classes)} classes are declared, but these masks hold no classes"
+            )
             fix = "Declare one. For several, keep class masks in `masks` beside `instances`."
             raise LabelError(declared.path, message, fix)
         return None

@@ -105,7 +105,7 @@ class StoredMask:
         return self.relabel(np.cumsum(chosen) * chosen, np.int32)
 
     def two_tones(self, counted: Sequence[bool]) -> np.ndarray:
-        """The pixels that are nearer to the tone least like the commonest one than to that."""
+        """The pixels that differ from the commonest tone by over half the greatest difference."""
         tones = np.array([as_rgb(value) for value in self.shown], float)
         contrast = np.linalg.norm(tones - tones[(self.areas() * counted).argmax()], axis=1)
         contrast *= counted
