@@ -87,7 +87,7 @@ class Settings:
             return None
         if in_pixels := re.fullmatch(r"\s*(\d+\.?\d*)\s*px\s*", str(self.min_size)):
             return float(in_pixels[1])
-        size = 0 if str(self.min_size) == "0" else _micrometres(self.min_size)
+        size = 0 if self.min_size in (0, "0") else _micrometres(self.min_size)
         if size and not pixel_size:
             raise InputError(
                 f"--min-size {self.min_size} needs a scale, and none is known. Give --pixel-size,"

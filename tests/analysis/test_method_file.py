@@ -38,6 +38,11 @@ def test_a_run_is_repeated_from_the_method_that_it_saved(lab, monkeypatch):
     assert not (lab / "first/edited").exists()
 
 
+def test_a_least_size_of_nothing_is_repeated_too(lab):
+    assert run("--out", "first", "--model", "threshold", "--min-size", "0") == 0
+    assert analyze("in", method="first/method.yaml").fields["count"].tolist() == [3, 4, 5]
+
+
 def test_options_overrule_the_file_and_a_later_file_an_earlier_one(lab):
     Path("one.yaml").write_text(
         "model: threshold\nthreshold: 90\npixel_size: 1um\npixel_sizes: {b: 3}\noperator: A"
