@@ -21,7 +21,7 @@ from mmmetallo.analysis.reviews import Review
 from mmmetallo.analysis.scope import Scope, settle_scope
 from mmmetallo.analysis.settings import Settings
 from mmmetallo.analysis.sources import Source
-from mmmetallo.analysis.store import content_key
+from mmmetallo.analysis.store import Receipt, content_key
 from mmmetallo.analysis.summary import Findings
 from mmmetallo.analysis.training_facts import training_facts
 from mmmetallo.errors import InputError
@@ -132,7 +132,7 @@ class _Run:
             review = reviews.of(
                 field.name, receipt.content if receipt else self._contents[field.name]
             )
-            if receipt and receipt.made_from["labels"] == review.labels:
+            if receipt and _was_measured_with(review, receipt):
                 self.paths[field.name] = self._earlier[field]
                 yield load_record(self._earlier[field]), review
                 continue
@@ -164,6 +164,11 @@ class _Run:
             review.mark = ""
             self.folder.reviews.notes.append(f"{review.image} has a new result, not yet accepted.")
             self.folder.reviews.save()
+
+
+def _was_measured_with(review: Review, receipt: Receipt) -> bool:
+    made_from = receipt.made_from
+    return made_from["labels"] == review.labels and made_from.get("left_out", []) == review.left_out
 
 
 def _find_images(inputs: Sequence[Path]) -> list[Path]:

@@ -116,6 +116,13 @@ def test_an_area_is_left_out_of_figures_and_labels_until_it_is_put_back(
     assert (fields["measured_px"][0], fields["count"][0]) == (256 * 200, 3 + is_corrected)
 
 
+def test_a_run_on_another_field_takes_in_an_area_that_was_left_out_or_put_back(client, folder, out):
+    analyze(folder, out, model="threshold")
+    for points, pixels in (AROUND_A_DISC, 256 * 200 - 3600), ([[160, 60]], 256 * 200):
+        client.post("leave-out", name="a.png", points=points)
+        assert analyze(folder / "b.png", out, model="threshold").fields["measured_px"][0] == pixels
+
+
 def test_the_narrowest_scale_wins_until_a_wider_one_is_set(client):
     def scale(reach, length):
         client.post("scale", name="a.png", length=length, pixels=100, reach=reach)
