@@ -137,3 +137,18 @@ def test_a_models_objects_stay_apart_in_every_file_and_through_a_review(
         assert float(rows[0]["grain_size_intercept"]) == pytest.approx(
             first.fields["grain_size_intercept"][0]
         )
+
+
+def test_figures_stand_under_their_titles_where_grains_fill_only_some_fields(measure, tmp_path):
+    porous = squares(32)
+    porous[80:240, 80:240] = 0
+    measure("--grain-size", "particle", **{"dense/a": squares(32), "porous/a": porous})
+    page = (tmp_path / "out/report.html").read_text("utf-8")
+    for kind in ("comparison", "sortable"):
+        table = re.search(f'<table class="{kind}">.*?</table>', page, re.S)[0]
+        titles, *rows = (
+            [re.sub("<.*?>", " ", cell).split() for cell in re.split(r"<t[hd]\b.*?>", row)[1:]]
+            for row in table.split("</tr>")[:-1]
+        )
+        column = [title[:2] for title in titles].index(["Area", "fraction"])
+        assert [row[column] for row in rows] == [["100", "%"], ["75.0", "%"]]

@@ -1,6 +1,7 @@
 """How each figure is named and rounded, on the page and in the terminal alike."""
 
 import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from mmmetallo.measure.graphite import SIZE_CLASSES
@@ -128,24 +129,30 @@ def density_key(row: Row) -> str:
     return "density_per_mm2" if row["unit"] == "um" else "density_per_mpx"
 
 
-def headline_keys(row: Row, share: str) -> list[str]:
-    """Each kind of job leads with its own figure."""
+def headline_keys(row: Row, share: str, keep_share: bool = False) -> list[str]:
+    """Each kind of job leads with its own figure. `share` is the task's key for the amount."""
     unit = row["unit"]
     size, thickness = f"d50_{unit}", [f"thickness{end}_{unit}" for end in ("", "_min", "_max")]
-    fills_field = (row.get(share) or 0) > WHOLE_FIELD
-    jobs = {
+    grain_share = [share] if keep_share or not _fills_field(row, share) else []
+    jobs = {  # each under a key that only its rows have
         "layer_missing": [*thickness, "layer_missing"],
         "nodularity": ["nodularity", "nodules_per_mm2", share, "size_class"],
         "pearlite_share": ["pearlite_share", share],
-        "duplex": [*GRAIN_SIZES, *([] if fills_field else [share]), "count", size, "aspect_ratio"],
+        "duplex": [*GRAIN_SIZES, *grain_share, "count", size, "aspect_ratio"],
         "anisotropy_index": ["degree_of_orientation", f"band_spacing_{unit}", share],
         f"d50_volume_{unit}": [f"d50_volume_{unit}", size, "count", share, "circularity"],
     }
-    asked = [keys for sign, keys in jobs.items() if sign in row]
+    asked = [keys for marker, keys in jobs.items() if marker in row]
     plain = [share, "count", size, "circularity", "spheroidised_by_area"]
     # Every job's first figure, and then the others of the first job.
     keys = [keys[0] for keys in asked] + (asked or [plain])[0]
     return [key for key in dict.fromkeys(keys) if key in row][:MOST_HEADLINES]
+
+
+def table_keys(rows: Sequence[Row], share: str) -> list[list[str]]:
+    """Each row's headline keys, chosen so that a column holds the same figure in every row."""
+    keep_share = not all(_fills_field(row, share) for row in rows)
+    return [headline_keys(row, share, keep_share) for row in rows]
 
 
 def matrix_results(results: list[Row]) -> list[Row]:
@@ -192,6 +199,10 @@ def left_out_share(field: Row) -> float:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _fills_field(row: Row, share: str) -> bool:
+    return (row.get(share) or 0) > WHOLE_FIELD
 
 
 def _decimals(value: float, digits: int) -> int:

@@ -76,6 +76,7 @@ def write_page(
     environment.globals |= {
         "task": task,
         "headline_keys": partial(figures.headline_keys, share=task.share),
+        "table_keys": partial(figures.table_keys, share=task.share),
         "quantities": figures.QUANTITIES,
         "aim": AIMED_ACCURACY,
     }
