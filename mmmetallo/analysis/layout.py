@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mmmetallo.files import atomic_path, file_digest
+from mmmetallo.imaging import find_images
 from mmmetallo.labels.discovery.results import LABELME, is_results
 from mmmetallo.labels.discovery.results import STATE as STATE
 
@@ -16,7 +17,8 @@ TABLES = (
     "fields.csv",
     "particles.csv",
 )
-METHOD = "method.yaml"  # no table: it stays while a run is under way, which may have begun from it
+# Unlike the tables, it stays in place during a run, which may have been started from it.
+METHOD = "method.yaml"
 EDITED = "edited"
 STROKES = "strokes"  # what was painted in the workbench
 FOLDERS = ("masks", "instances", "overlays", LABELME, EDITED, STROKES)
@@ -30,7 +32,12 @@ def keep_edited(root: Path, name: str, file: Path) -> str:
     return kept.as_posix()
 
 
-def is_output(image: Path, inputs: Sequence[Path]) -> bool:
+def input_images(inputs: Sequence[Path]) -> list[Path]:
+    """The images at or below these paths, without those that a run wrote there."""
+    return [image for image in find_images(inputs) if not _is_output(image, inputs)]
+
+
+def _is_output(image: Path, inputs: Sequence[Path]) -> bool:
     """Whether a run wrote this image, and the user named neither it nor its folder."""
     for path in (image, *image.parents):
         if path in inputs:

@@ -4,7 +4,6 @@ In Python a method is a dictionary of the keywords that `analyze` takes.
 """
 
 import math
-import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -13,9 +12,9 @@ from typing import Any
 import yaml
 
 from mmmetallo.analysis.layout import METHOD, STATE, keep_edited
+from mmmetallo.analysis.settings import names_a_table
 from mmmetallo.errors import InputError
 from mmmetallo.files import file_digest, write_text
-from mmmetallo.imaging.scale_table import TABLE_SUFFIXES
 from mmmetallo.labels.formats.text_files import read_yaml
 from mmmetallo.labels.names import class_key, suggestion
 from mmmetallo.ready import READY
@@ -166,7 +165,7 @@ def _is_file(key: str, value: Any) -> bool:
     if key == "model":
         return value not in READY
     if key == "pixel_size":
-        return isinstance(value, os.PathLike) or str(value).lower().endswith(TABLE_SUFFIXES)
+        return names_a_table(value)
     return key in _FILES
 
 

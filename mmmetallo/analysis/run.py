@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from mmmetallo.analysis.layout import LABELME, is_output
+from mmmetallo.analysis.layout import LABELME, input_images
 from mmmetallo.analysis.look_ahead import LookAhead
 from mmmetallo.analysis.measurer import Measurer
 from mmmetallo.analysis.method_file import save_method
@@ -26,7 +26,7 @@ from mmmetallo.analysis.summary import Findings
 from mmmetallo.analysis.training_facts import training_facts
 from mmmetallo.errors import InputError
 from mmmetallo.files import file_digest
-from mmmetallo.imaging import IMAGE_SUFFIXES, Field, find_images
+from mmmetallo.imaging import IMAGE_SUFFIXES, Field
 from mmmetallo.imaging.draw import IGNORED
 from mmmetallo.imaging.listing import absolute, list_fields, output_stems, reason
 from mmmetallo.imaging.scale_table import write_scale_table
@@ -172,8 +172,7 @@ def _was_measured_with(review: Review, receipt: Receipt) -> bool:
 
 
 def _find_images(inputs: Sequence[Path]) -> list[Path]:
-    images = [image for image in find_images(inputs) if not is_output(image, inputs)]
-    if not images:
+    if not (images := input_images(inputs)):
         raise InputError(
             f"{', '.join(map(str, inputs))}: no images found ({' '.join(IMAGE_SUFFIXES)})."
             " An earlier run's masks are read only if you name their folder."

@@ -109,9 +109,7 @@ class Settings:
 
     @property
     def scale_table(self) -> Path | None:
-        size = self.pixel_size
-        is_table = isinstance(size, os.PathLike) or str(size).lower().endswith(TABLE_SUFFIXES)
-        return Path(str(size)) if is_table else None
+        return Path(str(self.pixel_size)) if names_a_table(self.pixel_size) else None
 
     def apply_to(self, fields: Sequence[Field]) -> None:
         for each in fields:
@@ -128,6 +126,10 @@ class Settings:
             names = (each.name, each.file, each.specimen)
             if name := next(filter(self.pixel_sizes.__contains__, names), None):
                 each.given_scale = Scale(_micrometres(self.pixel_sizes[name]), "the user")
+
+
+def names_a_table(pixel_size: object) -> bool:
+    return isinstance(pixel_size, os.PathLike) or str(pixel_size).lower().endswith(TABLE_SUFFIXES)
 
 
 def _own(kind: type, options: Mapping[str, Any]) -> dict[str, Any]:

@@ -33,6 +33,11 @@ class Source(Protocol):
     def observe(self, field: Field, whole_image: bool) -> Observation: ...
 
 
+def has_weights(model: str | Path) -> bool:
+    """A ready model of rules has no file, and so no checksum worth stating."""
+    return model not in READY or bool(READY[str(model)].file)
+
+
 class ModelSource:
     writes_labels = True
 
@@ -48,8 +53,7 @@ class ModelSource:
             self.model = ThresholdModel(threshold)
         self.warnings: list[str] = []
         self.options = {"model": model, "particles": particles, "threshold": threshold}
-        self._has_weights = model not in READY or bool(READY[str(model)].file)
-        if self._has_weights:
+        if has_weights(model):
             self.options["model_sha256"] = self.model.sha256
 
     @classmethod

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from mmmetallo.analysis.layout import is_output
+from mmmetallo.analysis.layout import input_images
 from mmmetallo.analysis.settings import Settings
 from mmmetallo.analysis.store import content_key
 from mmmetallo.errors import InputError
 from mmmetallo.files import file_digest
-from mmmetallo.imaging import IMAGE_SUFFIXES, Field, Picture, find_images, read_image
+from mmmetallo.imaging import IMAGE_SUFFIXES, Field, Picture, read_image
 from mmmetallo.imaging.listing import list_fields, output_stems
 from mmmetallo.labels.names import natural_order
 from mmmetallo.workbench.recent import Recent
@@ -33,8 +33,7 @@ class Album:
 
     def look_again(self) -> None:
         """Take in the images that have come or gone."""
-        inputs = [self.folder]
-        self.images = [image for image in find_images(inputs) if not is_output(image, inputs)]
+        self.images = input_images([self.folder])
         fields, self.failed = list_fields(self.images, self.folder)
         if not fields:
             why = "".join(f" {name}: {cause}" for name, cause in list(self.failed.items())[:1])

@@ -60,9 +60,7 @@ def remove_objects(found: Instances, gesture: Gesture) -> Instances:
 
 
 def split_objects(found: Instances, gesture: Gesture) -> Instances:
-    ids, classes, line = found.ids.copy(), list(found.classes), np.zeros(found.ids.shape, bool)
-    window, covered = replace(gesture, width=1).cover(ids.shape)
-    line[window] = covered
+    ids, classes, line = found.ids.copy(), list(found.classes), _line(gesture, found.ids.shape)
     for number in _touched(ids, gesture):
         window = _around(found.ids == number)
         own = found.ids[window] == number
@@ -80,9 +78,7 @@ def join_objects(found: Instances, gesture: Gesture) -> Instances:
     touched = _touched(found.ids, gesture)
     if len(touched) < 2 or len({found.classes[number - 1] for number in touched}) > 1:
         raise InputError(_NOTHING_JOINED)
-    ids, line = found.ids.copy(), np.zeros(found.ids.shape, bool)
-    window, covered = replace(gesture, width=1).cover(ids.shape)
-    line[window] = covered
+    ids, line = found.ids.copy(), _line(gesture, found.ids.shape)
     window = _around(np.isin(ids, touched))
     near = ids[window]
     bridge = line[window] & (near == 0)
@@ -126,6 +122,14 @@ def remove_box(found: Boxes, gesture: Gesture) -> Boxes:
 
 def _regions(found: Masks) -> Instances:
     return Instances(*objects_of(number_regions(found.mask)))
+
+
+def _line(gesture: Gesture, size: tuple[int, ...]) -> np.ndarray:
+    """Its path, one pixel wide, in an image of this size."""
+    line = np.zeros(size, bool)
+    window, covered = replace(gesture, width=1).cover(size)
+    line[window] = covered
+    return line
 
 
 def _touched(ids: np.ndarray, gesture: Gesture) -> list[int]:

@@ -16,17 +16,17 @@ from mmmetallo.analysis.report import figures, plots
 from mmmetallo.analysis.report.figures import Row
 from mmmetallo.analysis.report.pictures import Pictures, fit_pictures, scale_bar
 from mmmetallo.analysis.settings import SPHEROIDISED_ASPECT
+from mmmetallo.analysis.sources import has_weights
 from mmmetallo.imaging.draw import class_colours
 from mmmetallo.measure.confidence import AIMED_ACCURACY
 from mmmetallo.measure.particles import MIN_AREA_PX
 from mmmetallo.measure.tally import Tally
-from mmmetallo.ready import READY
 from mmmetallo.sampling import evenly
 from mmmetallo.tasks import TASKS, Result
 
 MAX_PICTURES = 200
 PICTURE_BYTES = 8_000_000  # in all: the page stays small enough to mail
-SIDE_BY_SIDE = 4  # specimens in one plot or table
+SIDE_BY_SIDE = 4  # specimens in one plot or table; report.css has a line style for each
 _HELPERS = (
     figures.density_key,
     figures.difference_text,
@@ -96,8 +96,7 @@ def write_page(
         signatures=_signatures(heading, summary),
         has_spheroids=any("spheroidised_by_area" in each for each in summary["results"]),
         spheroidised_aspect=summary["settings"]["spheroidised_aspect"] or SPHEROIDISED_ASPECT,
-        is_file=summary["method"]["model"] not in READY
-        or bool(READY[summary["method"]["model"]].file),
+        has_weights=has_weights(summary["method"]["model"]),
         picture_numbers={field["image"]: number for number, field in enumerate(shown, 1)},
         scales=_scales(fields),
         polarities=Counter(field["polarity"] for field in fields if field["polarity"]),

@@ -1,7 +1,7 @@
 """CSV files that a spreadsheet opens as they are."""
 
 import csv
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -41,10 +41,14 @@ def write_columns(file: TextIO, table: Table, header: bool) -> None:
             column = np.array([quoted[text] for text in column], object)
         formats.append(_NUMBER if column.dtype.kind == "f" else "%s")
         columns.append(column)
-    line = ",".join(formats) + "\r\n"
+    file.writelines(formatted_rows(",".join(formats) + "\r\n", columns))
+
+
+def formatted_rows(line: str, columns: Sequence[np.ndarray]) -> Iterator[str]:
+    """Each row put into the % format `line`, in batches that bound the memory."""
     for start in range(0, len(columns[0]), _ROWS_AT_ONCE):
         cells = (column[start : start + _ROWS_AT_ONCE].tolist() for column in columns)
-        file.write("".join([line % row for row in zip(*cells, strict=True)]))
+        yield "".join([line % row for row in zip(*cells, strict=True)])
 
 
 def _cell(value: Any) -> Any:

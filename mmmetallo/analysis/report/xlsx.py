@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mmmetallo.analysis.report.tables import formatted_rows
 from mmmetallo.measure.particles import Table
 
 _OFFICE = "http://schemas.openxmlformats.org"
@@ -39,7 +40,6 @@ _FROZEN_HEADER = (
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LONGEST_TEXT = 32_767
 _NUMBER = "<c><v>%.8g</v></c>"
-_ROWS_AT_ONCE = 10_000
 
 
 class Sheet(NamedTuple):
@@ -74,10 +74,7 @@ def rows_of(table: Table) -> Iterator[str]:
             form = '<c t="b"><v>%d</v></c>' if column.dtype == bool else _NUMBER
         formats.append(form)
         columns.append(column)
-    line = f"<row>{''.join(formats)}</row>"
-    for start in range(0, len(columns[0]), _ROWS_AT_ONCE):
-        values = (column[start : start + _ROWS_AT_ONCE].tolist() for column in columns)
-        yield "".join([line % row for row in zip(*values, strict=True)])
+    return formatted_rows(f"<row>{''.join(formats)}</row>", columns)
 
 
 def _cell(value: Any, style: int = 0) -> str:
