@@ -28,7 +28,7 @@ MAX_LABELME_OBJECTS = 20_000  # far past what anyone corrects by hand
 
 
 def shapes_of(seen: Observation, classes: list[str]) -> list[dict]:
-    """What is not measured comes last, so that it covers the rest."""
+    """The result as LabelMe shapes. Those of unmeasured areas come last, to cover the rest."""
     shapes, valid = seen.found.shapes(classes), seen.picture.valid
     if valid is not None:
         shapes += polygons(~valid * np.uint8(IGNORED), classes, first_group=len(shapes) + 1)
@@ -36,7 +36,7 @@ def shapes_of(seen: Observation, classes: list[str]) -> list[dict]:
 
 
 def digest_of(shapes: list[dict]) -> str:
-    """The same after LabelMe has saved the shapes again, with its own layout and further keys."""
+    """A digest that stays the same when LabelMe saves the shapes again in its own layout."""
     digest = hashlib.sha256()
     for shape in shapes:
         kind = shape.get("shape_type") or "polygon"

@@ -1,4 +1,4 @@
-"""What `mmmetallo review` does, and the workbench."""
+"""Changing reviews between runs, for `mmmetallo review` and for the workbench."""
 
 import fnmatch
 import shutil

@@ -35,7 +35,7 @@ class Measurer:
 
     @property
     def recipe(self) -> str:
-        """The other settings are applied afresh to the records at every run."""
+        """The method and settings that a record depends on. The rest are applied at every run."""
         settings = self.settings
         grains = [settings.grain_size, settings.min_size] if settings.grain_size else None
         return json.dumps(
@@ -53,7 +53,7 @@ class Measurer:
         self, field: Field, stem: str, review: Review, observe: Callable[[Field], Observation]
     ) -> Record:
         scale, store = scale_facts(field), self.folder.fields
-        self.settings.min_size_px(scale["pixel_size_um"])  # it may need a scale
+        self.settings.min_size_px(scale["pixel_size_um"])  # raises if it needs a scale
         made_from = {
             "path": str(field.path),
             "sha256": self.digest(field.path),
@@ -96,7 +96,10 @@ class Measurer:
             raise InputError(f"{LABELME}/{stem}.json: {cause}") from error
 
     def _add_labelme(self, writers: Writers, stem: str, seen: Observation, review: Review) -> str:
-        """LabelMe lists only pictures, and shows many instruments' files wrongly or not at all."""
+        """Add the LabelMe file and its picture. Return the digest of its shapes.
+
+        The picture is a PNG, as LabelMe shows many instruments' files wrongly or not at all.
+        """
         image, picture = seen.picture.image, f"{PurePosixPath(stem).name}.png"
         writers[f"{LABELME}/{stem}.png"] = partial(write_image, image=image)
         if review.labels:

@@ -1,4 +1,4 @@
-"""The results folder as a whole: one run at a time, and never more complete in looks than it is."""
+"""The results folder as a whole. One run writes at a time, and an unfinished one has no tables."""
 
 import json
 import shutil
@@ -79,7 +79,7 @@ class OutputFolder:
 
 @contextmanager
 def open_folder(root: Path, inputs: Sequence[Path] = ()) -> Iterator[OutputFolder]:
-    """Take the folder, unless that would lose anything."""
+    """Lock the folder for writing. Refuse one where an input or a foreign file is in the way."""
     if root.exists() and not root.is_dir():
         raise InputError(f"{root}: this is a file. {_ADVICE}")
     own = [(root / name).resolve() for name in (*TABLES, *FOLDERS)]

@@ -28,7 +28,7 @@ FORMAT_VERSION = 1
 @dataclass
 class Review:
     image: str  # the field's name when it was last seen
-    content: str
+    content: str  # see `content_key`
     mark: Literal["", "accepted", "excluded"] = ""
     reason: str = ""  # for excluding it
     labels: str = ""  # the digest of the LabelMe file that stands in for the model
@@ -46,9 +46,9 @@ class Review:
     def state(self) -> str:
         if self.mark == "excluded":
             return "excluded"
-        return (
-            "corrected" if self.is_changed else "accepted" if self.mark or self.labels else "found"
-        )
+        if self.is_changed:
+            return "corrected"
+        return "accepted" if self.mark or self.labels else "found"
 
     @property
     def is_vouched_for(self) -> bool:
@@ -98,7 +98,7 @@ class Reviews:
     def gather(self, store: FieldStore) -> None:
         """Take in what has been edited or deleted in the folder `labelme` since the last run."""
         self._gather_unmeasured(store)
-        untouched, weeded = [], False
+        untouched, some_deleted = [], False
         for path, receipt in store.receipts.items():
             if not receipt.labelme:
                 continue
@@ -106,7 +106,7 @@ class Reviews:
             written = receipt.files[receipt.labelme]
             if not file.is_file():
                 if (written or review.labels) and not review.is_deleted:
-                    weeded |= not review.labels
+                    some_deleted |= not review.labels
                     review.labels, review.is_changed, review.is_deleted = "", False, True
                 continue
             digest, shown = file_digest(file), receipt.made_from.get("labels", "")
@@ -117,7 +117,7 @@ class Reviews:
                 was_changed = bool(shown) and review.is_changed
                 review.is_changed = was_changed or shapes_digest(file) != receipt.shapes
                 review.mark = review.mark or ("" if review.is_changed else "accepted")
-        if weeded and untouched:
+        if some_deleted and untouched:
             for path, receipt in untouched:
                 self._keep(path, receipt)
             self.notes.append(

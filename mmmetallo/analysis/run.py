@@ -159,7 +159,7 @@ class _Run:
                 store.discard(path)
 
     def _drop_if_outdated(self, review: Review) -> None:
-        """With no labels to hold on to, an acceptance is of one model's result."""
+        """An acceptance without stored labels holds only for the method whose result was seen."""
         if review.method != self.measurer.method:
             review.mark = ""
             self.folder.reviews.notes.append(f"{review.image} has a new result, not yet accepted.")

@@ -60,7 +60,7 @@ def settle_scope(
 
 
 def _earlier_roots(receipts: Iterable[Receipt], by_digest: dict[str, Path]) -> Iterable[Path]:
-    """Where the earlier names began: where that was, or where their images are now."""
+    """The folders that the earlier names may be relative to: as they were, or after a move."""
     for receipt in receipts:
         parts = PurePosixPath(receipt.file_and_page[0]).parts
         for path in (Path(receipt.made_from["path"]), by_digest.get(receipt.made_from["sha256"])):

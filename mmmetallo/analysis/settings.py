@@ -58,7 +58,7 @@ class Settings:
             raise InputError(f"`decision_rule` is {' or '.join(DECISION_RULES)}.")
         if self.spheroidised_aspect is not None and not 1 < self.spheroidised_aspect < 100:
             raise InputError("`spheroidised_aspect` is a length over a width, such as 3.")
-        self.min_size_px(1)
+        self.min_size_px(1)  # these two raise on a faulty entry
         read_limits(self.limits)
         self.grain_size, self.nodularity, self.layer = (
             [names] if isinstance(names, str) else list(names)
@@ -66,7 +66,7 @@ class Settings:
         )
 
     def for_method(self, method: dict[str, Any]) -> "Settings":
-        """With the figures that need no asking, unless anything is asked in vain."""
+        """Add grain size and nodularity where they apply. Refuse what the method cannot give."""
         task, classes = TASKS[method["task"]], method["classes"]
         if not task.has_outlines and (self.nodularity or self.rolling_direction or self.layer):
             raise InputError(

@@ -25,6 +25,8 @@ Writers = dict[str, Callable[[Path], object] | None]  # by path in the folder; N
 
 @dataclass(frozen=True)
 class Receipt:
+    """What a stored record was made from, and which files were written with it."""
+
     made_from: dict[str, Any]
     files: dict[str, str | None]  # each one's digest, or None if the run did not write it
     shapes: str = ""  # the digest of the shapes in its LabelMe file
@@ -47,7 +49,7 @@ class Receipt:
         return json.loads(self.made_from["recipe"])[1]
 
     def field(self, root: Path, bar_rows: int | None) -> Field:
-        """As it was given then, but below `root`."""
+        """The field as the earlier run was given it, with its file now below `root`."""
         (file, page), scale = self.file_and_page, self.made_from["scale"]
         size, pages = scale["pixel_size_um"], 1 if file == self.name else page + 2
         given = Scale(size, scale["scale_origin"]) if size else None

@@ -61,8 +61,8 @@ class Bench:
             self.album.with_settings(Settings.of(options))
             self.choices.write(options)
             self.reporting.doubted = []
-        if void := [key.replace("_", " ") for key in asked if asked[key] != options.get(key)]:
-            self.notes.append(f"Dropped, as it does not suit this model: {', '.join(void)}.")
+        if lost := [key.replace("_", " ") for key in asked if asked[key] != options.get(key)]:
+            self.notes.append(f"Dropped, as it does not suit this model: {', '.join(lost)}.")
 
     def set_scale(self, name: str, length: str, pixels: float, reach: str) -> None:
         """`reach` is field, specimen or all. A typed pixel size is the length of 1 pixel."""
@@ -92,10 +92,9 @@ class Bench:
         with self._step("the change of classes", None, palette, self._options):
             before, options = palette.read(), self.choices.read()
             after = change(before)
-            # Outlines of one class pass for those of any model's one class, here the other phase.
-            if after.matrix_value != before.matrix_value and (
-                held := self.reviewer.labelled_fields()
-            ):
+            # Stored outlines are read as the model's one class, which would now be the other phase.
+            has_new_matrix = after.matrix_value != before.matrix_value
+            if has_new_matrix and (held := self.reviewer.labelled_fields()):
                 raise InputError(
                     f"{held[0]} is accepted or corrected with the present matrix."
                     " Give it back to the model first."

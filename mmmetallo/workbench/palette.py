@@ -77,7 +77,7 @@ class Palette:
 
     def without(self, name: str) -> "Palette":
         if len(self.values) <= 2:
-            raise InputError("Two classes are the least.")
+            raise InputError("At least two classes are needed.")
         kept = {other: value for other, value in self.values.items() if other != name}
         return Palette(OrderedDict(kept), (*self.retired, self.value_of(name)))
 

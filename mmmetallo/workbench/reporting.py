@@ -12,7 +12,7 @@ from mmmetallo.workbench.messages import plain_message
 
 @dataclass
 class Reporting:
-    """The page is shown all of these."""
+    """The progress of one analysis. Every attribute is sent to the page."""
 
     is_running: bool = False
     is_stopped: bool = False

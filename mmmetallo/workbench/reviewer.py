@@ -80,7 +80,7 @@ class Reviewer:
         self.put(replace(self.review(name), mark="", reason=""))
 
     def give_back(self, name: str) -> None:
-        """To the model. A correction is still kept, as by `mmmetallo review --reset`."""
+        """Let the model decide again. A correction is kept in `edited`, as by `review --reset`."""
         review = self.review(name)
         if review.is_changed:
             Reviews(self._out).copy_correction(review)

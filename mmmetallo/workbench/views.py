@@ -94,7 +94,7 @@ class Views:
         return view
 
     def show(self, name: str, near: tuple[float, float] | None = None) -> View:
-        """Without a point to be `near`, the whole field however large."""
+        """The field's result. Given a point `near`, a large field gets only a preview around it."""
         with self._working:
             options, reviews = self._choices.read(), Reviews(self._out)
             source, settings = self.source(options), Settings.of(options)
