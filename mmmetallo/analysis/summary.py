@@ -60,12 +60,12 @@ class Findings:
         objects = self.objects_of(record, facts)
         graphite = [objects["area_px"][objects["class"] == n] for n in self.settings.nodularity]
         graphite_px = sum(int(areas.sum()) for areas in graphite)
-        matrix_px = _matrix_px(facts, objects)
         for name, totals in record.totals.items():
             rows = objects["class"] == name
             measured = Measured({key: column[rows] for key, column in objects.items()}, totals)
             tally = self.task.tally(measured, facts["measured_px"], pixel_size)
             if isinstance(tally, ParticleTally):
+                matrix_px = _matrix_px(facts, objects)
                 tally = replace(tally, graphite_px=graphite_px, matrix_px=matrix_px)
             self._examples[facts["specimen"], name] = tally
             self.tallies.setdefault((facts["specimen"], name), []).extend(
