@@ -29,7 +29,6 @@ def constants(bench: Bench) -> Json:
         file.parent for name in ("model.onnx", "quick.json") for file in beside.glob(f"*/{name}")
     ]
     return {
-        "folder": str(bench.album.folder),
         "title": bench.album.folder.name,
         "out": str(bench.out),
         "ready": list(READY),
@@ -98,7 +97,6 @@ def result(bench: Bench, view: View) -> Json:
         "is_preview": bool(view.box),
         "bar_rows": int(bench.views.picture(view.name).bar_rows if view.box else picture.bar_rows),
         "unfamiliar": found.unfamiliar or "",
-        "polarity": found.polarity or "",
         "hint": bench.views.hint(view),
     }
 
@@ -135,7 +133,6 @@ def _about(task: str, names: list[str], description: str, takes_polarity: bool) 
         "classes": _swatches(names),
         "description": description,
         "tools": list(TOOLS[task]),
-        "has_outlines": TASKS[task].has_outlines,
         "takes_polarity": takes_polarity,
     }
 
