@@ -8,7 +8,7 @@ from mmengine.config import Config
 from mmmetallo.deploy import export
 from mmmetallo.errors import InputError
 from mmmetallo.inference import load_model
-from mmmetallo.recipes.boxes import detect
+from mmmetallo.recipes.boxes import BoxRecipe
 from mmmetallo.synth import generate_particles
 from mmmetallo.trained import loading
 
@@ -28,11 +28,13 @@ def test_a_stock_mask_rcnns_masks_are_its_objects(make_run, monkeypatch):
         if "conv_logits" in name or "fc_cls" in name or "fc_reg" in name:
             weights.fill_(9 if name.endswith("conv_logits.bias") else 0)
     torch.save(saved, run / "iter_1.pth")
-    detections = []
-    monkeypatch.setattr(
-        "mmmetallo.recipes.instances.detect",
-        lambda *args: detections.append(detect(*args)) or detections[-1],
-    )
+    detections, detect = [], BoxRecipe._detect
+
+    def recording(*args):
+        detections.append(detect(*args))
+        return detections[-1]
+
+    monkeypatch.setattr(BoxRecipe, "_detect", recording)
 
     found = load_model(run).predict(generate_particles(np.random.default_rng(3), 150)[0])
     masks = detections[-1].masks.numpy()

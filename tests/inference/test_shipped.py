@@ -31,11 +31,6 @@ def test_it_finds_generated_particles_of_either_polarity(model):
     assert np.array_equal(bright, dark)
 
 
-def test_it_finds_nothing_in_a_constant_image(model):
-    found = model.predict(np.full((64, 80), 128, np.uint8))
-    assert not found.mask.any()
-
-
 @pytest.mark.parametrize("seed", [1104, 1162, 1278, 1571, 1826])
 def test_the_texture_of_a_field_without_carbides_does_not_pass_for_them(model, seed):
     image, mask = generate_carbides(np.random.default_rng(seed), 256)

@@ -23,7 +23,7 @@ class Sight(NamedTuple):
 
 
 def find_scale(
-    network: Network, image: np.ndarray, card: ModelCard, valid: np.ndarray | None
+    network: Network, image: np.ndarray, card: ModelCard, valid: np.ndarray | None = None
 ) -> float:
     """The scale nearest to the card's own that brings the particles within its diameters."""
     usual = card.input_scale
