@@ -78,7 +78,7 @@ class CastIronModel:
         grey = _evenly_lit(to_grey(image), valid)
         area = grey.size if valid is None else int(np.count_nonzero(valid))
         black = _darkest(grey, area)
-        if black > 0.7 * FERRITE_GREY:
+        if not area or black > 0.7 * FERRITE_GREY:
             return Masks(np.zeros_like(grey), unfamiliar=NO_CONTRAST)
         section = Section(grey, black, 0)
         section = section._replace(radius=_typical_radius(section.darker_than(BLACK * 2, blur=1)))

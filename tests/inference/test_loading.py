@@ -9,6 +9,7 @@ import pytest
 
 from mmmetallo.errors import InputError
 from mmmetallo.inference import ModelCard, load_model
+from mmmetallo.ready import READY
 
 # Marks what is brighter than half of the brightest pixel, which it finds by a global pooling.
 SAMPLE = Path(__file__).with_name("samples") / "format_1.onnx"
@@ -83,6 +84,14 @@ def test_the_gpu_comes_first_where_onnx_runtime_has_one(monkeypatch, installed):
     monkeypatch.setattr(onnxruntime, "InferenceSession", on_the_cpu)
     load_model(SAMPLE)
     assert asked == available[-2:]
+
+
+@pytest.mark.parametrize("name", READY)
+def test_nothing_is_found_where_no_pixel_is_valid(name):
+    image = np.full((64, 80), 200, np.uint8)
+    image[20:40, 30:50] = 30
+    mask = load_model(name).predict(image, valid=np.zeros(image.shape, bool)).mask
+    np.testing.assert_array_equal(mask, np.zeros_like(image), strict=True)
 
 
 def test_a_blank_image_does_not_reach_the_network():

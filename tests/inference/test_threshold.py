@@ -107,12 +107,6 @@ def test_only_the_valid_area_is_fitted(outside, shape):
     assert iou(found.mask > 0, truth & valid) > 0.9
 
 
-def test_no_valid_pixel_gives_no_particle():
-    assert not predict(
-        photographed(150 * discs(6, 30)), "auto", np.zeros((300, 300), bool)
-    ).mask.any()
-
-
 def test_the_user_sets_the_level():
     image = np.uint8([[10, 100, 101, 200]]).repeat(20, axis=0).repeat(20, axis=1)
     model = ThresholdModel(level=100)
