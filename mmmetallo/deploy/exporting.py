@@ -78,7 +78,10 @@ def export(
         model, int8_iou = quantise(model, replace(card, flips=()), fields)
     if half:
         model = halve_weights(model)
-    card = replace(card, familiarity=_reference(examples), empty_familiarity=_reference(empty))
+    if examples:
+        card = replace(card, familiarity=_reference(examples))
+    if empty:
+        card = replace(card, empty_familiarity=_reference(empty))
     with atomic_path(out) as partial:
         partial.write_bytes(seal(model, card))
     return Agreement(difference, int8_iou)
@@ -111,9 +114,8 @@ def _find(images: Sequence[str | Path]) -> list[Path]:
     return found
 
 
-def _reference(images: list[Path]) -> dict | None:
-    if not (chosen := evenly(images, REFERENCE_IMAGES)):
-        return None
+def _reference(images: list[Path]) -> dict:
+    chosen = evenly(images, REFERENCE_IMAGES)
     return fit_reference(map(_read_image, chosen), REFERENCE_VIEWS // len(chosen))
 
 

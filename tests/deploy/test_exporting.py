@@ -58,6 +58,15 @@ def test_the_card_travels_in_the_file(make_run, maunet, image, tmp_path):
     assert "lower contrast" in found.unfamiliar
 
 
+def test_given_familiarities_stay_where_no_images_replace_them(make_run, maunet):
+    usual = {"mean": [0] * 5, "covariance": np.eye(5).tolist(), "limit": 3}
+    empty = usual | {"limit": 2}
+    run, _ = make_run(maunet, CLASSES, model_card={"familiarity": usual})
+    export(run, run / "model.onnx", empty_familiarity=empty)
+    card = load_model(run).card
+    assert (card.familiarity, card.empty_familiarity) == (usual, empty)
+
+
 def test_half_precision_halves_a_resnet_model(make_run, maunet, image, tmp_path):
     maunet["backbone"] = {
         "type": "mmmetallo.MAUNetResNet",
