@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+from mmmetallo.tasks.masks.stitching import resample_plane
+
 SMOOTHING = 0.7  # a Gaussian's sigma, in the pixels given
 
 
@@ -21,13 +23,7 @@ def resample_ids(given: np.ndarray, size: tuple[int, ...]) -> np.ndarray:
         cover = cv2.GaussianBlur(own * np.uint8(255), (5, 5), SMOOTHING)
         first, last = (np.array([start, stop]) / step).round().astype(int)
         origin = (first + 0.5) * step - 0.5 - start
-        cover = cv2.warpAffine(
-            cover,
-            np.column_stack([np.diag(step[::-1]), origin[::-1]]),
-            (last - first)[::-1].tolist(),
-            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-            borderMode=cv2.BORDER_REPLICATE,
-        )
+        cover = resample_plane(cover, origin[::-1], step[::-1], tuple((last - first).tolist()))
         window = np.s_[first[0] : last[0], first[1] : last[1]]
         ids[window][cover > best[window]] = number
         np.maximum(best[window], cover, out=best[window])

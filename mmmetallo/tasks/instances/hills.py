@@ -31,9 +31,14 @@ def number_hills(
         np.add(own, sum(map(len, summits)) - 1, out=tile.cut(pieces), where=own > 0)
         summits.append(own_summits)
     numbers = _join(np.concatenate(summits), _passes(pieces, height), prominence, lowest)
-    for top in range(0, len(pieces), STRIP_ROWS):
-        pieces[top : top + STRIP_ROWS] = numbers[pieces[top : top + STRIP_ROWS]]
+    for strip in strips(pieces):
+        pieces[strip] = numbers[pieces[strip]]
     return pieces
+
+
+def strips(image: np.ndarray) -> list[slice]:
+    """Bands of rows. Work done on one at a time needs no large temporary array."""
+    return [np.s_[top : top + STRIP_ROWS] for top in range(0, len(image), STRIP_ROWS)]
 
 
 def _split(height: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -51,8 +56,8 @@ def _split(height: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _passes(pieces: np.ndarray, height: np.ndarray) -> np.ndarray:
     """Rows of two pieces that meet and the highest point at which they do, highest first."""
     found = []
-    for top in range(0, len(pieces), STRIP_ROWS):
-        own, level = (each[top : top + STRIP_ROWS + 1] for each in (pieces, height))
+    for strip in strips(pieces):
+        own, level = (each[strip.start : strip.stop + 1] for each in (pieces, height))
         for here, there in ((np.s_[1:], np.s_[:-1]), (np.s_[:, 1:], np.s_[:, :-1])):
             meet = own[here] != own[there]
             pairs = own[here][meet].astype(np.int64) << 32 | own[there][meet]

@@ -10,7 +10,7 @@ from mmmetallo.imaging.tiling import Tile, rescale
 from mmmetallo.tasks.card import ModelCard
 from mmmetallo.tasks.instances.doubts import doubt
 from mmmetallo.tasks.instances.enlarging import resample_ids
-from mmmetallo.tasks.instances.hills import STRIP_ROWS, number_hills
+from mmmetallo.tasks.instances.hills import number_hills, strips
 from mmmetallo.tasks.instances.magnification import find_scale
 from mmmetallo.tasks.instances.maps import landscape, maps_of
 from mmmetallo.tasks.masks.stitching import stitch_mask, tile_logits
@@ -41,9 +41,7 @@ def find_objects(
 
 def _find_at(scale: float, network: Network, image: np.ndarray, card: ModelCard) -> Objects:
     seen = rescale(image, scale)
-    views = 1 + len(card.flips)
-    tiles = ((tile, maps / views) for tile, maps in tile_logits(network, seen, card))
-    height, mask = _stitch(tiles, seen.shape[:2], image.shape[:2])
+    height, mask = _stitch(tile_logits(network, seen, card), seen.shape[:2], image.shape[:2])
     return _number(number_hills(height), mask)
 
 
@@ -89,7 +87,7 @@ def _number(hills: np.ndarray, mask: np.ndarray) -> Objects:
     is_kept = votes[:, 1:].sum(1) >= SMALLEST_OBJECT * mask.size / hills.size
     is_kept[0] = False
     numbers = np.cumsum(is_kept, dtype=np.int32) * is_kept
-    for strip in _strips(ids):
+    for strip in strips(ids):
         ids[strip] = numbers[ids[strip]] * (mask[strip] > 0)
     return ids, votes[is_kept, 1:].argmax(1)
 
@@ -101,7 +99,7 @@ def _with_missed(found: Objects, finer: Objects, largest_area: float) -> Objects
     is_new = (free > taken) & (free + taken < largest_area)
     is_new[0] = False
     numbers = (len(classes) + np.cumsum(is_new, dtype=np.int32)) * is_new
-    for strip in _strips(ids):
+    for strip in strips(ids):
         np.copyto(ids[strip], numbers[finer_ids[strip]], where=ids[strip] == 0)
     return ids, np.concatenate([classes, finer_classes[is_new[1:]]])
 
@@ -109,11 +107,6 @@ def _with_missed(found: Objects, finer: Objects, largest_area: float) -> Objects
 def _votes(ids: np.ndarray, count: int, mask: np.ndarray) -> np.ndarray:
     """A row for each id from 0 to `count`, with its pixels of each of the mask's values."""
     votes = np.zeros((count + 1, int(mask.max()) + 2), np.int64)
-    for strip in _strips(ids):
+    for strip in strips(ids):
         np.add.at(votes.ravel(), (ids[strip] * votes.shape[1] + mask[strip]).ravel(), 1)
     return votes
-
-
-def _strips(image: np.ndarray) -> list[slice]:
-    """Work done on one at a time needs no large temporary array."""
-    return [np.s_[top : top + STRIP_ROWS] for top in range(0, len(image), STRIP_ROWS)]

@@ -49,8 +49,7 @@ class Masks(Result):
     ) -> "Masks":
         scale = find_scale(network, image, card, valid)
         seen = rescale(image, scale)
-        views = 1 + len(card.flips)
-        tiles = ((tile, logits / views) for tile, logits in tile_logits(network, seen, card))
+        tiles = tile_logits(network, seen, card)
         needs_confidence = card.speck_confidences or card.least_confidence
         confidence = np.zeros(image.shape[:2], np.uint8) if needs_confidence else None
         mask = stitch_mask(tiles, seen.shape[:2], image.shape[:2], confidence)

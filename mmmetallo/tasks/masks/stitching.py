@@ -14,7 +14,10 @@ from mmmetallo.tasks.result import Network
 def tile_logits(
     network: Network, image: np.ndarray, card: ModelCard
 ) -> Iterator[tuple[Tile, np.ndarray]]:
-    """Global poolings are taken once, from a sample of the image, and held for all tiles."""
+    """Each tile's logits, averaged with those of the card's mirror images.
+
+    Global poolings are taken once, from a sample of the image, and held for all tiles.
+    """
     rows = plan_tiles(image.shape[0], image.shape[1], card.tile_size, card.tile_margin)
     sample = image if max(image.shape[:2]) <= card.tile_size else sample_of(image)
     overall = network(sample)
@@ -26,7 +29,7 @@ def tile_logits(
         for axes in (FLIPS[name] for name in card.flips):
             mirrored = network(np.flip(pixels, axes), held)["logits"]
             logits = logits + np.flip(mirrored, tuple(axis + 1 for axis in axes))
-        yield tile, logits
+        yield tile, logits / (1 + len(card.flips))
 
 
 def stitch_mask(
@@ -48,17 +51,19 @@ def stitch_mask(
         target = mask[core]
         origin = (start + 0.5) * step - 0.5 - tile.window[:2]
         if target.size:
-            choose_classes((_resample(plane, origin, step, target) for plane in logits), target)
+            planes = (resample_plane(plane, origin, step, target.shape) for plane in logits)
+            choose_classes(planes, target)
             if confidence is not None:
                 best = 255 / np.exp(logits - logits.max(axis=0)).sum(axis=0)
-                confidence[core] = _resample(best, origin, step, target).round()
+                confidence[core] = resample_plane(best, origin, step, target.shape).round()
     return mask
 
 
-def _resample(
-    plane: np.ndarray, origin: np.ndarray, step: np.ndarray, target: np.ndarray
+def resample_plane(
+    plane: np.ndarray, origin: np.ndarray, step: np.ndarray, size: tuple[int, ...]
 ) -> np.ndarray:
-    height, width = target.shape
+    """A plane of `size` whose pixel (x, y) is interpolated at `origin` + `step` * (x, y)."""
+    height, width = size
     if (step == 1).all():
         left, top = origin.astype(int)
         return plane[top : top + height, left : left + width]
