@@ -34,8 +34,8 @@ def trace(graph: TileGraph, fold: bool = False) -> onnx.ModelProto:
     """Unless batch norm is folded, the weights keep their names and can be trained further."""
     image = torch.zeros(160, 192, 3, dtype=torch.uint8)
     # The TorchScript tracer is the one exporter that every supported torch has.
-    has_two = "dynamo" in inspect.signature(torch.onnx.export).parameters
-    if not has_two:
+    has_dynamo = "dynamo" in inspect.signature(torch.onnx.export).parameters
+    if not has_dynamo:
         torch.onnx.register_custom_op_symbolic("aten::max_pool2d", _max_pool, OPSET)
     deformable = [module for module in graph.modules() if isinstance(module, DeformConv2dPack)]
     for module in deformable:
@@ -54,7 +54,7 @@ def trace(graph: TileGraph, fold: bool = False) -> onnx.ModelProto:
             dynamic_axes={k: v for k, v in DYNAMIC_AXES.items() if k in inputs | outputs},
             opset_version=OPSET,
             do_constant_folding=fold,
-            **({"dynamo": False} if has_two else {}),  # type: ignore[arg-type]
+            **({"dynamo": False} if has_dynamo else {}),  # type: ignore[arg-type]
         )
     for module in deformable:
         del module.forward

@@ -22,10 +22,11 @@ GRAPHITE, PEARLITE = 1, 2  # in the mask
 FERRITE_GREY = 200  # once the light is even
 EDGE = 0.5  # the shade at the outline of graphite
 DEEPER_EDGES = (0.3, 0.15)  # at which a nodule may come loose from the pearlite around it
-BLACK, PALEST_NODULE, PALEST_PEARLITE = 0.15, 0.4, 0.72
-ETCHED_LINES, ETCHED_PATCHES = 0.004, 0.02  # shares of the area
+BLACK, PALEST_NODULE, PALEST_PEARLITE = 0.15, 0.4, 0.72  # shades
+ETCHED_LINES, ETCHED_PATCHES = 0.004, 0.02  # shares of the area; more of either shows an etch
 MOTTLE = 0.25  # by which the inside of one particle may vary in shade
-LEAST_NODULES, LEAST_ROUND = 0.015, 0.3  # shares of the area and of the graphite, when etched
+# An etched section is trusted if nodules make up these shares of its area and of its graphite.
+LEAST_NODULES, LEAST_ROUND = 0.015, 0.3
 
 NO_CONTRAST = "It shows no dark graphite in a bright matrix."
 NO_NODULES = "It is etched or lined, and has too few nodules by which to tell the graphite."
@@ -37,7 +38,7 @@ class Blob(NamedTuple):
     inside: np.ndarray  # of the window
     shade: float  # the median
     pale_shade: float  # the upper quartile
-    palest_core: float  # what a twentieth exceeds, away from the outline
+    palest_core: float  # the 95th percentile, away from the outline
     contrast: float  # with the ring around it
     is_round: bool
 
@@ -84,7 +85,7 @@ class CastIronModel:
         section = section._replace(radius=_typical_radius(section.darker_than(BLACK * 2, blur=1)))
         if _is_etched(section, area):
             graphite, nodules = _graphite_among_pearlite(section)
-            mask = np.where(graphite, graphite, PEARLITE * _pearlite(section, graphite))
+            mask = np.where(graphite, np.uint8(GRAPHITE), PEARLITE * _pearlite(section, graphite))
             is_nodular = nodules > max(LEAST_NODULES * area, LEAST_ROUND * graphite.sum())
             found = Masks(mask, unfamiliar=None if is_nodular else NO_NODULES)
         else:

@@ -22,7 +22,10 @@ VNNI = (23, 28)  # OpenCV's numbers for the processor features AVX512-VNNI and A
 
 class OnnxNetwork:
     def __init__(self, content: bytes, may_overflow: bool = True, on_cpu: bool = False) -> None:
-        """Without VNNI, fast sums of 8-bit weights overflow. Those of 7-bit weights do not."""
+        """On a processor without VNNI, the fast sums of 8-bit weights overflow.
+
+        So slower ones are used there. A graph with 7-bit weights can set `may_overflow` to False.
+        """
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4  # failures arrive as exceptions
         # Left alone, ONNX Runtime counts the host's cores even in a container, and spins on them.

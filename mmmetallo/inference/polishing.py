@@ -11,7 +11,8 @@ DEEPEST_MARK = 40  # grey levels; a phase may be fainter, but must then look lik
 STANDS_OUT = 5  # a particle's depth, in standard deviations of the matrix around it
 BLOCK = 8  # pixels that share one figure for the roughness
 FEWEST_PIXELS = 10
-EVEN, VERY_EVEN = 0.63, 0.72  # soft stains reach the first at times; real carbides only just
+# Limits on `evenness`. Soft stains pass the first at times, so only the second proves a phase.
+EVEN, VERY_EVEN = 0.63, 0.72
 ROUGHEST_POLISH = 15  # grey levels, as a standard deviation
 
 
@@ -33,7 +34,7 @@ def is_scratched(depth: np.ndarray, level: float) -> bool:
 
 
 def is_fine_texture(depth: np.ndarray) -> bool:
-    """Whether it goes as far to either side, within a few pixels. Particles keep to one side."""
+    """Whether it is fine speckle, as much bright as dark. Particles are only one or the other."""
     low, middle, high = np.percentile(depth[::2, ::2], (0.5, 50, 99.5))
     smooth = cv2.GaussianBlur(depth.astype(np.float32), (0, 0), 3)
     is_fine = smooth.var() < 0.5 * depth.var() and depth.std() < ROUGHEST_POLISH

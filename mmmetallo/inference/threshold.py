@@ -17,15 +17,16 @@ from mmmetallo.imaging.tiling import sample_of
 from mmmetallo.inference import polishing
 from mmmetallo.inference.model import Particles
 from mmmetallo.inference.polarity import settle_polarity
-from mmmetallo.tasks import Masks
-from mmmetallo.tasks.card import ModelCard
+from mmmetallo.tasks import Masks, ModelCard
 from mmmetallo.tasks.result import Polarity
 
 FIT_POINTS = 160  # along each side
 LIGHT_DEGREE = 4
 ROUNDS = 8
 LEAST_CONTRAST = 6  # grey levels between the two phases
-DISTINCT_COST = 0.1  # halving one Gaussian phase costs 0.19; splitting two clear ones, below 0
+# The highest cost of a split between two real phases. Halving one Gaussian phase costs 0.19, and
+# parting two clear ones less than 0.
+DISTINCT_COST = 0.1
 FURTHER_BLUR = 2  # pixels
 SPARSE, MOSTLY = 0.03, 0.7  # of the area
 INDISTINCT = "Its grey levels do not fall into two groups, so a threshold cannot be trusted."
@@ -197,7 +198,7 @@ def _starts(values: np.ndarray, flat: np.ndarray) -> Iterator[np.ndarray]:
 
 
 def _polynomials(seen: np.ndarray) -> np.ndarray:
-    """A surface a term. Small specimens get fewer, or the light could stand in for a particle."""
+    """The light's terms, each a surface. Small specimens get fewer, lest they fit a particle."""
     ys, xs = (
         legvander(np.linspace(-1, 1, len(line)), min(LIGHT_DEGREE, line.sum() // 24)).T
         for line in (seen.max(axis=1), seen.max(axis=0))

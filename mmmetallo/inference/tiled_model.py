@@ -22,7 +22,7 @@ class TiledModel:
     name: str
     sha256: str
     zoom: float = 1.0  # brings an image to the magnification of the training images
-    misfit: str | None = None  # why no zoom can
+    misfit: str | None = None  # why no zoom can do that, if so
 
     def predict(
         self, image: np.ndarray, particles: Particles = "auto", valid: np.ndarray | None = None

@@ -32,7 +32,7 @@ class Measured(NamedTuple):
     """One class in one field."""
 
     objects: Table
-    totals: dict[str, Any]  # what the objects do not tell, fit for JSON
+    totals: dict[str, Any]  # figures of the whole field, such as chords; storable as JSON
 
 
 class Wording(NamedTuple):
@@ -52,16 +52,16 @@ class Result(ABC):
     `valid` is always a mask of the pixels that count, or None if all do.
     """
 
-    task: ClassVar[str]  # in model cards and summary.json
-    kind: ClassVar[str]  # of the labels that suit it
-    marks: ClassVar[str | None]  # what a declaration calls such labels
+    task: ClassVar[str]  # its name in model cards and summary.json
+    kind: ClassVar[str]  # the `LabelledSet.kind` that suits it
+    marks: ClassVar[str | None]  # the value of `marks` in labels.yaml for such labels
     has_outlines: ClassVar[bool]  # and so shapes, chords, banding and nodularity
     share: ClassVar[str]  # the name of the figure for how much of a field is covered
     size_column: ClassVar[str]  # in pixels: what --min-size is compared with
     wording: ClassVar[Wording]
     headline_scores: ClassVar[tuple[str, ...]]
     class_scores: ClassVar[tuple[str, ...]]  # those that the terminal shows
-    few_objects: ClassVar[int] = 0  # the scores of a class with fewer say little
+    few_objects: ClassVar[int] = 0  # a class with fewer true objects gets a warning on its scores
 
     polarity: Polarity | None = None  # None where the model takes images as they are
     unfamiliar: str | None = None  # why the image is unlike the model's training data
@@ -74,7 +74,7 @@ class Result(ABC):
     ) -> "Result":
         """Run the network on the tiles of a preprocessed image, and stitch what it gives.
 
-        The scale and any doubts are judged by the `valid` pixels alone.
+        The scale and any doubts are judged by what is found in the `valid` pixels.
         """
 
     @classmethod

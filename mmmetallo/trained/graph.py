@@ -9,7 +9,7 @@ from mmmetallo.trained.loading import Trained
 
 
 class TileGraph(nn.Module):
-    """Implements `mmmetallo.tasks.result.Network` on tensors. NaN in `held` holds nothing."""
+    """Implements `mmmetallo.tasks.result.Network` on tensors. NaN in `held` is ignored."""
 
     mean: Tensor
     variance: Tensor

@@ -79,6 +79,6 @@ def test_a_field_with_next_to_nothing_keeps_its_scale():
 
 
 @pytest.mark.parametrize("ends", [(1,), (2, 1), (0, 1), (1, float("inf"))])
-def test_a_card_refuses_a_range_that_is_none(ends):
+def test_a_card_refuses_ends_that_make_no_range(ends):
     with pytest.raises(ValueError, match="the least and the greatest"):
         model(pixel_sizes=ends)

@@ -14,11 +14,12 @@ from mmmetallo.inference.quick.exposure import Exposure, exposure_of
 from mmmetallo.inference.quick.maps import FEATURES, Map, maps_of, vectors_at
 
 TILE_SIZE, TILE_MARGIN = 1280, 96
-# Of each class in an image, by zoom. Shrinking brings strokes nearer to the outlines.
+# How many are drawn from each class of an image, by zoom.
+# Shrinking brings strokes nearer to the outlines.
 PAINTED_PIXELS = {1: 300, 0.5: 200}
 RANDOM_PIXELS = 600
-FEWEST_OF_A_TILE = 40
-VIEWS = 32  # by which the model tells what is unlike the image
+FEWEST_OF_A_TILE = 40  # pixels, however many tiles share those numbers
+VIEWS = 32  # varied copies of the image, whose traits tell the model what is familiar
 
 
 class Pixels(NamedTuple):

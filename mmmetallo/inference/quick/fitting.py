@@ -17,7 +17,7 @@ from mmmetallo.tasks import Masks, ModelCard
 MOST_OF_A_CLASS, MOST_RANDOM = 1000, 2400  # pixels; they bound the time that a stroke takes
 INVERSE_PENALTY = 6  # against sample weights that add up to 1
 FILTER_GAIN = 2.5  # the filters are few, and would be drowned by the trunk's channels
-ROUNDS, SURE = 2, 0.6
+ROUNDS, SURE = 2, 0.6  # refits, and the chance above which a random pixel takes part in one
 RAREST, COMMON = 0.02, 0.15  # shares of the area
 FOLDS = 4  # of the views; leaving out one of so few images would let any other pass as familiar
 NEVER = -1e9  # the bias of a class that was not painted

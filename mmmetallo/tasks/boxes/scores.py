@@ -110,7 +110,7 @@ def score_boxes(
 
 
 def best_thresholds(records: Sequence[BoxMatches], num_classes: int) -> dict[str, float]:
-    """That of the best mean F1 and, of those nearly as good, the one that counts most truly.
+    """The score threshold with the best mean F1 and, of those nearly as good, the truest count.
 
     Scores on these very records would be flattered, so give validation data.
     """

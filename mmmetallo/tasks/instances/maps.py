@@ -56,6 +56,7 @@ def landscape(maps: np.ndarray) -> np.ndarray:
 
 def mean_diameter(area: float, outermost: float) -> float:
     """Of discs with this area and so many outermost pixels. It suits mixed sizes and laths too."""
+    # 4 area / perimeter, where a round outline has 0.9 outermost pixels for each pixel of length.
     return 3.6 * area / max(outermost, 1)
 
 

@@ -46,7 +46,7 @@ def match_objects(
 def score_objects(matches: Sequence[np.ndarray], names: Sequence[str]) -> dict[str, Any]:
     """`Jaccard` is TP / (TP + FP + FN), and `PQ`, panoptic quality, F1 times the matches' IoU.
 
-    Objects are pooled over the images, but for `Jaccard_by_image`. `count_error` is the mean
+    Objects are pooled over the images, except in `Jaccard_by_image`. `count_error` is the mean
     absolute error of an image's count, over the mean true count.
     """
     images = np.array(matches)

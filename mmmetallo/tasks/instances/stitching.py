@@ -17,7 +17,7 @@ from mmmetallo.tasks.masks.stitching import stitch_mask, tile_logits
 from mmmetallo.tasks.result import Network
 
 SMALLEST_OBJECT, EASILY_MISSED = 6, 150  # areas, in the network's pixels
-CLEARLY_FINER = 1.4
+CLEARLY_FINER = 1.4  # a second look must be at so many times the scale to be worth its time
 
 Objects = tuple[np.ndarray, np.ndarray]  # ids from 1, and the class of each
 

@@ -12,7 +12,8 @@ from mmmetallo.tasks.masks.specks import remove_doubtful
 
 CONFIDENCES = (0, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8)
 AREAS = (0, *(round(MIN_AREA_PX * 2 ** (step / 2)) for step in range(1, 16)))
-# By how much a stricter limit must lower the error, for each step. An area takes real ones too.
+# By how much each step to a stricter limit must lower the error. A limit on the area costs more,
+# as it removes real particles too.
 CONFIDENCE_COST, AREA_COST = 0.003, 0.02
 FEW_PARTICLES = 10  # a median of this many counts half
 

@@ -10,10 +10,12 @@ from mmmetallo.tasks.card import ModelCard
 from mmmetallo.tasks.masks.doubts import NEXT_TO_NOTHING
 from mmmetallo.tasks.result import Network
 
-SIDE, PATCHES = 192, 5
+SIDE, PATCHES = 192, 5  # of the squares that one look shows the network
 SMALLEST_SCALE, LARGEST_SCALE = 0.05, 2.0
-TOLERANCE, MOST_LOOKS = 0.1, 4
-SMALLEST_VIEW, CLEARLY_MORE = 200, 1.3
+TOLERANCE = 0.1  # on the log of a ratio of scales
+MOST_LOOKS = 4
+SMALLEST_VIEW = 200  # pixels along the longer side
+CLEARLY_MORE = 1.3  # times the cover
 
 
 class Sight(NamedTuple):

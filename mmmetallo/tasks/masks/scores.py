@@ -14,7 +14,7 @@ from mmmetallo.tasks.result import scores_by_class
 
 
 def confusion_matrix(predicted: np.ndarray, true: np.ndarray, num_classes: int) -> np.ndarray:
-    """Count pixels by true class (row) and predicted class (column), but for 255 in `true`.
+    """Count pixels by true class (row) and predicted class (column), skipping 255 in `true`.
 
     `num_classes` includes the matrix. Add up the matrices of several images to pool them.
     """

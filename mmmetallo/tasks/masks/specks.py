@@ -12,14 +12,13 @@ LARGEST_DOUBTFUL = 64**2  # pixels; a larger region is no speck
 
 
 def remove_specks(mask: np.ndarray, limits: Sequence[int]) -> None:
-    """Dissolve each class's islands below its area, in place. The border may hide most of one."""
+    """Dissolve each class's islands below its area, in place."""
     for index, limit in enumerate(limits, start=1):
         if limit > 1:
             islands, areas = _islands(mask == index)
+            on_border = np.concatenate([islands[0], islands[-1], islands[:, 0], islands[:, -1]])
             is_speck = areas < limit
-            is_speck[np.concatenate([islands[0], islands[-1], islands[:, 0], islands[:, -1]])] = (
-                False
-            )
+            is_speck[on_border] = False  # most of such an island may lie beyond the field
             _dissolve(mask, islands, is_speck)
 
 
