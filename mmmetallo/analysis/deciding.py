@@ -42,7 +42,7 @@ def decide(
         reviews = folder.reviews
         for path, receipt in _named(images or ["*"], folder.fields.receipts).items():
             if reset:
-                folder.fields.discard(path)
+                folder.fields.withdraw(path)
                 reviews.reset(receipt)
             review = reviews.of(receipt.name, receipt.content)
             if accept:
@@ -72,8 +72,8 @@ def revise(folder: OutputFolder, stem: str, review: Review, image: np.ndarray) -
         return
     name = f"{LABELME}/{stem}.json"
     file, picture = folder.root / name, folder.root / f"{LABELME}/{stem}.png"
-    # The record goes first, or the file that it lists would pass for a newer correction.
-    folder.fields.discard(folder.fields.path_for(stem))
+    # The record's files go first, or its LabelMe file would pass for a newer correction.
+    folder.fields.withdraw(folder.fields.path_for(stem))
     folder.reviews.put(replace(review, is_deleted=False, shown_as=name if review.labels else ""))
     if not review.labels:
         file.unlink(missing_ok=True)

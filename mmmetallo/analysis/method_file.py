@@ -124,6 +124,8 @@ def save_method(out: Path, options: Mapping[str, Any]) -> str | None:
     file, digest = out / METHOD, out / STATE / "method.sha256"
     options = _plain(_with_absolute_paths(options, Path.cwd()))
     entries = {key: options[key] for key in _KEYS if options.get(key) not in (None, "", [], {})}
+    if options.get("signatures") == []:  # no lines to sign, which is not the default
+        entries["signatures"] = []
     kept = None
     if file.is_file() and not (digest.is_file() and digest.read_text() == file_digest(file)):
         with suppress(InputError):

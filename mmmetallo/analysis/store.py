@@ -18,6 +18,7 @@ from mmmetallo.imaging import Field, Scale
 
 # A record's suffix while its files come or go, so that a missing one is not taken for deleted.
 _CHANGING = ".changing"
+_WITHDRAWN = "withdrawn"  # in place of the digest of a record's labels, it matches no review
 _DAMAGED = (zipfile.BadZipFile, EOFError, KeyError, ValueError, TypeError)
 
 Writers = dict[str, Callable[[Path], object] | None]  # by path in the folder; None writes nothing
@@ -111,6 +112,12 @@ class FieldStore:
     def discard(self, path: Path) -> None:
         if receipt := self.receipts.pop(path, None):
             self._remove(path.replace(path.with_suffix(_CHANGING)), receipt)
+
+    def withdraw(self, path: Path) -> None:
+        """Remove a field's files, but keep it listed, so that any next run measures it again."""
+        if receipt := self.receipts.get(path):
+            outdated = receipt.made_from | {"labels": _WITHDRAWN}
+            self.put(path, outdated, load_record(path), {}, "")
 
     def _remove(self, path: Path, receipt: Receipt) -> None:
         for name, digest in receipt.files.items():

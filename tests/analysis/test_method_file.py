@@ -43,6 +43,11 @@ def test_a_least_size_of_nothing_is_repeated_too(lab):
     assert analyze("in", method="first/method.yaml").fields["count"].tolist() == [3, 4, 5]
 
 
+def test_a_report_without_lines_to_sign_is_repeated_too(lab):
+    analyze("in", "first", model="threshold", signatures=[])
+    assert read_method(Path("first/method.yaml"))["signatures"] == []
+
+
 def test_options_overrule_the_file_and_a_later_file_an_earlier_one(lab):
     Path("one.yaml").write_text(
         "model: threshold\nthreshold: 90\npixel_size: 1um\npixel_sizes: {b: 3}\noperator: A"

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from mmmetallo import analyze
+from mmmetallo.analysis.deciding import decide
 from mmmetallo.imaging import read_image, write_image
 from mmmetallo.labels import read_labelled
 from mmmetallo.tasks import Instances, ModelCard
@@ -48,6 +49,15 @@ def test_a_correction_is_the_labelme_file_before_and_after_a_run(client, folder,
         assert analyze(folder, out, model="threshold").fields["count"][0] == count
     assert client.post("redo")["fields"][0]["state"] == "corrected"
     assert not (out / "edited").exists()
+
+
+def test_a_run_on_other_fields_keeps_one_that_was_corrected_or_reset(client, folder, out):
+    analyze(folder, out, model="threshold")
+    client.correct("a.png", "remove", [[60, 60]])
+    assert decide(out, ["a.png"]) == ["a.png: corrected"]
+    assert analyze(folder / "b.png", out, model="threshold").fields["count"].tolist() == [2, 2]
+    decide(out, ["a.png"], reset=True)
+    assert analyze(folder / "b.png", out, model="threshold").fields["count"].tolist() == [3, 2]
 
 
 class Stripes:
