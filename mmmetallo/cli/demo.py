@@ -45,8 +45,8 @@ def run(args: argparse.Namespace) -> int:
         unseen = [sample.field.path for sample in split_samples(read_labelled(data))["test"]]
         analyze(unseen, folder / f"{network}-report", model=trained)
     write_examples(folder / "examples")
-    for model, (images, options) in READY_JOBS.items():
-        analyze(folder / "examples" / images, folder / f"{model}-report", model=model, **options)
+    for model, (job, options) in READY_JOBS.items():
+        analyze(folder / "examples" / job, folder / f"{model}-report", model=model, **options)
     print("\nAll of these figures are from generated images. Open the reports:")
     for model in (*NETWORKS, *READY_JOBS):
         print(f"  {folder / f'{model}-report' / 'report.html'}")

@@ -38,7 +38,7 @@ class TiledModel:
             found = task.nothing(image.shape[:2])
         found = found if valid is None else found.within(valid)
         unfamiliar = self.misfit or self._judge(card.familiarity, image, valid)
-        if unfamiliar and not self.misfit and card.empty_familiarity and found.is_empty():
+        if unfamiliar and not self.misfit and card.empty_familiarity and found.is_empty(valid):
             # Leaving out the fields without particles would raise every mean.
             unfamiliar = self._judge(card.empty_familiarity, image, valid) and unfamiliar
         return replace(found, polarity=polarity, unfamiliar=unfamiliar or found.unfamiliar)

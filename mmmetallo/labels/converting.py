@@ -56,9 +56,12 @@ def _write(labelled: LabelledSet, to: str, out: Path) -> None:
     else:
         _write_coco(files, labelled.classes, out / "annotations")
         declaration = replace(declaration, ignore_margin=labelled.declaration.ignore_margin)
-    # A declared height overrules the search for a data bar. In the copies, that height is 0.
-    no_search = {} if labelled.declaration.data_bar_rows is None else {"data_bar_rows": 0}
-    write_declaration(declaration.path, declaration, **no_search)
+    more: dict[str, object] = {}
+    if labelled.declaration.data_bar_rows is not None:
+        more["data_bar_rows"] = 0  # the copies have none, and none must be sought in them
+    if pattern := labelled.declaration.specimen:
+        more["specimen"] = pattern.pattern
+    write_declaration(declaration.path, declaration, **more)
     write_scale_table(
         out, {f"images/{file}": sample.field.um_per_px() for sample, file in files.items()}
     )

@@ -26,7 +26,8 @@ def generate_iron(rng: Generator, size: int, pearlite: float) -> np.ndarray:
         diameter, stretch = rng.lognormal(3.3, 0.25), 1 + rng.exponential(0.09)
         axes = diameter * stretch, diameter / stretch
         cv2.ellipse(graphite, (centre.tolist(), axes, rng.uniform(0, 180)), 1, -1)
-    cover = (6 * (blur(np.float32(graphite), 2) + 0.06 * clouds(rng, size, 6)) - 2.5).clip(0, 1)
+    ragged = blur(graphite.astype(np.float32), 2) + 0.06 * clouds(rng, size, 6)
+    cover = (6 * ragged - 2.5).clip(0, 1)
     remoteness = cv2.distanceTransform(1 - graphite, cv2.DIST_L2, 3) + 8 * clouds(rng, size, 60)
     matrix = _etched(rng, grains(rng, size, 40), remoteness > np.quantile(remoteness, 1 - pearlite))
     return _photograph(rng, matrix + cover * (0.1 - matrix))
@@ -66,4 +67,5 @@ def _etched(rng: Generator, cells: np.ndarray, is_pearlite: np.ndarray) -> np.nd
 
 
 def _photograph(rng: Generator, surface: np.ndarray) -> np.ndarray:
-    return photograph(rng, np.float32(surface), unevenness=0.03, sigma=0.7, noise=0.02, dirty=False)
+    surface = surface.astype(np.float32)
+    return photograph(rng, surface, unevenness=0.03, sigma=0.7, noise=0.02, dirty=False)

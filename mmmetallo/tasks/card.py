@@ -98,6 +98,8 @@ class ModelCard:
     def from_fields(cls, fields: dict[str, Any]) -> "ModelCard":
         """From JSON or a config, where lists stand for tuples."""
         lists = {name for name, kind in cls.__annotations__.items() if get_origin(kind) is tuple}
+        if texts := sorted(key for key in fields.keys() & lists if isinstance(fields[key], str)):
+            raise ValueError(f"{texts[0]} must be a list")
         sequences: dict = {key: tuple(fields[key]) for key in fields.keys() & lists}
         # Release 0.1.0 stored the half turn as "diagonal".
         flips = fields.get("flips", ())

@@ -90,7 +90,7 @@ class Result(ABC):
         """Whether a class of this name gets its grain size without being asked."""
         return False
 
-    def is_empty(self) -> bool:
+    def is_empty(self, valid: np.ndarray | None) -> bool:
         """Whether it is known to hold too little to matter."""
         return False
 

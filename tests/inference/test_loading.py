@@ -71,6 +71,11 @@ def test_cards_check_their_values(bad):
         ModelCard("segmentation", ("carbide",), **bad)
 
 
+def test_a_name_is_not_taken_for_a_list_of_letters():
+    with pytest.raises(ValueError, match="classes must be a list"):
+        ModelCard.from_fields({"task": "segmentation", "classes": "carbide"})
+
+
 @pytest.mark.parametrize("installed", [["CUDA", "CPU"], ["Tensorrt", "CUDA", "CPU"], ["CPU"]])
 def test_the_gpu_comes_first_where_onnx_runtime_has_one(monkeypatch, installed):
     available = [f"{name}ExecutionProvider" for name in installed]

@@ -129,3 +129,10 @@ def test_rows_that_were_declared_no_data_bar_stay_through_convert(folder, tmp_pa
     folder.declare("data_bar_rows: 0")
     assert run("convert", folder.root, "--to", to, "--out", tmp_path / "out") == 0
     assert read_labelled(tmp_path / "out").samples[0].size == (240, 320)
+
+
+def test_a_declared_specimen_pattern_stays_through_convert(folder, tmp_path):
+    folder.boxed("images/s1-top", "pore"), folder.boxed("images/s2-top", "pore")
+    folder.declare(r"specimen: '^s(\d)'")
+    assert run("convert", folder.root, "--to", "coco", "--out", tmp_path / "out") == 0
+    assert [each.field.specimen for each in read_labelled(tmp_path / "out").samples] == ["1", "2"]

@@ -25,3 +25,11 @@ def test_compact_regions_and_lone_pixels_are_not_branched():
     assert doubt(mask, None, card) is None
     mask[22:39, 22:49] = 1
     assert doubt(mask, None, card) is None
+
+
+def test_a_region_is_large_by_its_share_of_the_specimen_and_not_of_the_resin():
+    card = ModelCard("segmentation", ("carbide",), largest_share=0.2)
+    mask, valid = np.zeros((100, 100), np.uint8), np.zeros((100, 100), bool)
+    mask[:30, :30] = valid[:30] = 1
+    assert doubt(mask, None, card) is None
+    assert "far larger" in doubt(mask, None, card, valid)

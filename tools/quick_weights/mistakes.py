@@ -30,7 +30,7 @@ def mistakes(data: Path, count: int) -> Iterator[tuple[np.ndarray, np.ndarray, n
         taught, labels = image[: MATERIAL_SIDE // 2], mask[: MATERIAL_SIDE // 2]
         if len(classes_shown(labels)) < 2:
             continue
-        examples = Features(taught).examples(paint(labels, rng, rng.integers(1, 6)))
+        examples = Features(taught).examples(paint(labels, rng, int(rng.integers(1, 6))))
         model = fit([examples], list(map(str, range(mask.max()))))
         seen, true = _another_field(rng, image, mask)
         features = Features(seen)

@@ -58,7 +58,7 @@ class Masks(Result):
         if confidence is not None:
             remove_doubtful(mask, confidence, card.speck_confidences)
         remove_specks(mask, card.rescaled(scale).speck_areas)
-        return cls(mask, confidence, unfamiliar=doubt(mask, confidence, card))
+        return cls(mask, confidence, unfamiliar=doubt(mask, confidence, card, valid))
 
     @classmethod
     def nothing(cls, size: tuple[int, ...]) -> "Masks":
@@ -69,8 +69,8 @@ class Masks(Result):
         mask = sample.read_mask()
         return cls(mask * (mask != IGNORED))
 
-    def is_empty(self) -> bool:
-        return is_next_to_nothing(self.mask)
+    def is_empty(self, valid: np.ndarray | None) -> bool:
+        return is_next_to_nothing(self.mask, valid)
 
     def within(self, valid: np.ndarray) -> "Masks":
         return replace(self, mask=self.mask * valid)

@@ -28,7 +28,7 @@ def step_in_few_groups(optimizer: Optimizer) -> None:
         originals.append(optimizer.param_groups)
         joined: dict[str, dict] = {}
         for group in optimizer.param_groups:
-            settings = group | {"params": []}
+            settings: dict = group | {"params": []}
             joined.setdefault(repr(settings), settings)["params"] += group["params"]
         optimizer.param_groups = list(joined.values())
 
