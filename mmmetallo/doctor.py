@@ -45,7 +45,6 @@ PLUGIN = {
     "onnx": ["onnx"],
     "huggingface_hub": ["huggingface_hub"],
     "safetensors": ["safetensors"],
-    "pkg_resources": ["setuptools"],
 }
 
 ADD_PLUGIN = 'in the mmmetallo folder: pip install ".[plugin]"'
@@ -64,7 +63,6 @@ CURES = {
     "MMCV==": "mmdet and mmseg need mmcv or mmcv-lite 2.1.0: install that version",
     "'ftfy'": ADD_PLUGIN,
     "'regex'": ADD_PLUGIN,
-    "'pkg_resources'": 'pip install "setuptools<80"',
 }
 
 

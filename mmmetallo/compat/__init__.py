@@ -1,8 +1,9 @@
-"""What OpenMMLab needs in order to run on a current torch, installed with pip alone.
+"""What OpenMMLab needs in order to run on a current Python and torch, installed with pip alone.
 
 `finders` is free of torch. It brings in the other modules when mmcv or mmengine asks for them:
 `mmcv_ext` stands in for mmcv's compiled ops, `checkpoints` loads weights without running code,
-`pretrained` adds places to load them from, and `names` lets mmengine find our configs by name.
+`pretrained` adds places to load them from, `names` lets mmengine find our configs by name, and
+`lookups` lets it find other packages.
 """
 
 from pathlib import Path

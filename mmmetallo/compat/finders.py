@@ -9,11 +9,15 @@ from pkgutil import resolve_name
 from types import ModuleType
 
 COMPILED_OPS = "mmcv._ext"
-# A module of mmengine, and the function that is called with it once it is imported.
+# A module of OpenMMLab, and the functions of this package to call with it once it is imported.
 MENDS = {
-    "mmengine.config.config": "mmmetallo.compat.names:allow_as_bases",
-    "mmengine.infer.infer": "mmmetallo.compat.names:allow_in_inferencers",
-    "mmengine.runner.checkpoint": "mmmetallo.compat.pretrained:register_loaders",
+    "mmcv.utils.ext_loader": ["lookups:replace_find_loader"],
+    "mmengine.config.config": ["lookups:replace_pkg_resources", "names:allow_as_bases"],
+    "mmengine.hub.hub": ["lookups:replace_pkg_resources"],
+    "mmengine.infer.infer": ["names:allow_in_inferencers"],
+    "mmengine.runner.checkpoint": ["pretrained:register_loaders"],
+    "mmengine.utils.dl_utils.misc": ["lookups:replace_find_loader"],
+    "mmengine.utils.package_utils": ["lookups:replace_pkg_resources"],
 }
 
 
@@ -47,7 +51,8 @@ class _MendingLoader(SourceFileLoader):
 
 
 def _mend(module: ModuleType) -> None:
-    resolve_name(MENDS[module.__name__])(module)
+    for mend in MENDS[module.__name__]:
+        resolve_name(f"{__package__}.{mend}")(module)
 
 
 def install_finders() -> None:

@@ -14,17 +14,20 @@ from mmmetallo.imaging import read_image
 # Opens every picture that LabelMe lists, keeps what it shows, and saves it with one shape fewer.
 LABELME = """
 import json, sys
+from dataclasses import replace
 from pathlib import Path
-from labelme import LabelFile
-from labelme.app import _scan_image_files
+from labelme._app import _scan_image_files
+from labelme._label_file import read_label_file, write_label_file
 
 shown = {}
-for picture in map(Path, _scan_image_files(sys.argv[1])):
-    file = LabelFile(str(picture.with_suffix(".json")))
+for picture in map(Path, _scan_image_files(root_dir=sys.argv[1])):
+    name = str(picture.with_suffix(".json"))
+    file = read_label_file(filename=name)
     shown[picture.stem] = file.image_data.hex()
-    keys = "label", "points", "shape_type", "group_id"
-    shapes = [{key: shape[key] for key in keys} for shape in file.shapes]
-    file.save(file.filename, shapes[:-1], file.image_path, 86, 160)
+    fewer = replace(file, shapes=file.shapes[:-1])
+    write_label_file(
+        filename=name, annotation=fewer, image_height=86, image_width=160, save_image_data=False
+    )
 print(json.dumps(shown))
 """
 

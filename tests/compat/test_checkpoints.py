@@ -2,6 +2,7 @@ import os
 import pickle
 import subprocess
 import sys
+import zipfile
 from collections import Counter
 
 import numpy as np
@@ -108,8 +109,10 @@ def test_allowed_names_lead_nowhere_else(tmp_path, content):
 
 @pytest.mark.filterwarnings("ignore")
 def test_torchscript_is_refused(tmp_path):
-    torch.jit.trace(torch.nn.ReLU(), torch.ones(1)).save(str(tmp_path / "script.pth"))
-    with pytest.raises(InputError, match="holds TorchScript"):
+    torch.save({}, tmp_path / "script.pth")
+    with zipfile.ZipFile(tmp_path / "script.pth", "a") as archive:
+        archive.writestr("script/constants.pkl", b"")  # by which torch knows TorchScript
+    with pytest.raises(InputError, match="TorchScript"):
         read_checkpoint(tmp_path / "script.pth")
 
 

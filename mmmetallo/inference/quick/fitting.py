@@ -15,7 +15,7 @@ from mmmetallo.sampling import evenly
 from mmmetallo.tasks import Masks, ModelCard
 
 MOST_OF_A_CLASS, MOST_RANDOM = 1000, 2400  # pixels; they bound the time that a stroke takes
-INVERSE_PENALTY = 6  # against sample weights that add up to 1
+TOTAL_WEIGHT = 6  # of all samples, against the penalty on the slopes
 FILTER_GAIN = 2.5  # the filters are few, and would be drowned by the trunk's channels
 ROUNDS, SURE = 2, 0.6  # refits, and the chance above which a random pixel takes part in one
 RAREST, COMMON = 0.02, 0.15  # shares of the area
@@ -64,16 +64,15 @@ def _regress(painted: Pixels, random: Pixels) -> tuple[np.ndarray, np.ndarray]:
     strokes, others = np.split((both - centre) / spread, [len(painted.labels)])
     counts = np.bincount(painted.labels)
     shares = 1 / (counts[painted.labels] * np.count_nonzero(counts))
-    classifier = LogisticRegression(C=INVERSE_PENALTY, tol=1e-3, max_iter=500)
-    classifier.fit(strokes, painted.labels, shares)
+    classifier = LogisticRegression(tol=1e-3, max_iter=500)
+    classifier.fit(strokes, painted.labels, TOTAL_WEIGHT * shares)
     for _ in range(ROUNDS if len(others) else 0):
         chances, is_known = classifier.predict_proba(others), random.labels != IGNORED
         labels = np.where(is_known, random.labels, classifier.classes_[chances.argmax(axis=1)])
         sure = is_known | (chances.max(axis=1) > SURE)
         weights = np.r_[shares, np.full(sure.sum(), 1 / max(sure.sum(), 1))] / 2
-        classifier.fit(
-            np.vstack([strokes, others[sure]]), np.r_[painted.labels, labels[sure]], weights
-        )
+        vectors = np.vstack([strokes, others[sure]])
+        classifier.fit(vectors, np.r_[painted.labels, labels[sure]], TOTAL_WEIGHT * weights)
     slopes = classifier.coef_ / spread
     biases = classifier.intercept_ - slopes @ centre
     if len(slopes) == 1:  # of two classes it gives only the second, against the first
