@@ -39,6 +39,8 @@ class ModelCard:
     speck_areas: tuple[int, ...] = ()
     speck_confidences: tuple[float, ...] = ()
 
+    prominence: int = 52  # of 255: numbered objects with a shallower valley between them are one
+
     score_threshold: float = 0.3
     nms_iou: float = 0.5
     box_voting: bool = False  # each box becomes the mean of those that it suppressed
@@ -66,6 +68,7 @@ class ModelCard:
                 _is_range(self.pixel_sizes) and _is_range(self.particle_diameters)
             ),
             "finer_look must be from 1 to 8": 1 <= self.finer_look <= 8,
+            "prominence must be from 1 to 255": 1 <= self.prominence <= 255,
             "least_clarity must be from 0 to 1": 0 <= self.least_clarity <= 1,
             "least_confidence must be from 0 to 1": 0 <= self.least_confidence <= 1,
             "largest_share must be from 0 to 1": 0 <= self.largest_share <= 1,

@@ -1,5 +1,7 @@
 """The shipped models for numbered objects, on images of another making than their training's."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -96,3 +98,17 @@ def test_touching_discs_are_parted_and_keep_their_size(radius, ground, grey):
     found = load_model("particles").predict(image.clip(0, 255).astype(np.uint8))
     assert jaccard(found, ids) == 1
     assert (found.ids > 0).sum() == pytest.approx((ids > 0).sum(), rel=0.04)
+
+
+def test_fines_between_large_particles_are_found_at_a_finer_look():
+    ids = np.zeros((600, 900), np.int32)
+    for row, column in np.ndindex(3, 4):
+        for shift, radius in ((110, 75), (195, 5)):
+            centre = shift + 200 * column, shift + 180 * row
+            cv2.circle(ids, centre, radius, int(ids.max()) + 1, -1)
+    image = blur(np.where(ids > 0, 190, 30).astype(np.float32), 0.8)
+    image = (image + np.random.default_rng(0).normal(0, 4, ids.shape)).astype(np.uint8)
+    model = load_model("particles")
+    once = replace(model, card=replace(model.card, finer_look=1))
+    assert jaccard(once.predict(image), ids) < 0.7
+    assert jaccard(model.predict(image), ids) == 1

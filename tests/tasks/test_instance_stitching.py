@@ -96,6 +96,12 @@ def test_touching_objects_stay_apart_and_long_ones_whole(tiles):
     assert reason is None
 
 
+@pytest.mark.parametrize(("prominence", "count"), [(52, 2), (255, 1)])
+def test_the_card_says_how_deep_a_valley_parts_two_objects(prominence, count):
+    image = discs({10: (50, 50), 20: (82, 50)}, 20, (100, 140))
+    assert find_objects(numbered_by_grey, image, card(prominence=prominence))[0].max() == count
+
+
 def test_the_maps_of_grains_give_the_grains_back():
     cells = grow_grains(np.random.default_rng(1), 200, 40)
     ids, _ = objects_in(numbered_by_grey(cells)["logits"])

@@ -10,14 +10,15 @@ import cv2
 import numpy as np
 
 from mmmetallo.imaging.tiling import plan_tiles
+from mmmetallo.tasks.card import ModelCard
 
-PROMINENCE, LOWEST_SUMMIT = 52, 145  # of 255
+LOWEST_SUMMIT = 145  # of 255
 TILE_SIZE = 1024
 STRIP_ROWS = 256
 
 
 def number_hills(
-    height: np.ndarray, prominence: int = PROMINENCE, lowest: int = LOWEST_SUMMIT
+    height: np.ndarray, prominence: int = ModelCard.prominence, lowest: int = LOWEST_SUMMIT
 ) -> np.ndarray:
     """Int32 numbers from 1 for a uint8 landscape, and 0 where its height is 0.
 

@@ -10,7 +10,7 @@ from mmmetallo.imaging.tiling import Tile, rescale
 from mmmetallo.tasks.card import ModelCard
 from mmmetallo.tasks.instances.doubts import doubt
 from mmmetallo.tasks.instances.enlarging import resample_ids
-from mmmetallo.tasks.instances.hills import number_hills, strips
+from mmmetallo.tasks.instances.hills import LOWEST_SUMMIT, number_hills, strips
 from mmmetallo.tasks.instances.magnification import find_scale
 from mmmetallo.tasks.instances.maps import landscape, maps_of
 from mmmetallo.tasks.masks.stitching import stitch_mask, tile_logits
@@ -18,6 +18,7 @@ from mmmetallo.tasks.result import Network
 
 SMALLEST_OBJECT, EASILY_MISSED = 6, 150  # areas, in the network's pixels
 CLEARLY_FINER = 1.4  # a second look must be at so many times the scale to be worth its time
+SURE_SUMMIT = 190  # of 255; a finer look also sees faint hills in an empty background
 
 Objects = tuple[np.ndarray, np.ndarray]  # ids from 1, and the class of each
 
@@ -34,15 +35,17 @@ def find_objects(
     found = _find_at(scale, network, image, card)
     finer_scale = min(card.finer_look * scale, 1)  # enlarging would show no more
     if finer_scale > CLEARLY_FINER * scale:
-        finer = _find_at(finer_scale, network, image, replace(card, flips=()))
+        finer = _find_at(finer_scale, network, image, replace(card, flips=()), SURE_SUMMIT)
         found = _with_missed(found, finer, EASILY_MISSED / scale**2)
     return *found, reason
 
 
-def _find_at(scale: float, network: Network, image: np.ndarray, card: ModelCard) -> Objects:
+def _find_at(
+    scale: float, network: Network, image: np.ndarray, card: ModelCard, lowest: int = LOWEST_SUMMIT
+) -> Objects:
     seen = rescale(image, scale)
     height, mask = _stitch(tile_logits(network, seen, card), seen.shape[:2], image.shape[:2])
-    return _number(number_hills(height), mask)
+    return _number(number_hills(height, card.prominence, lowest), mask)
 
 
 def objects_in(maps: np.ndarray) -> Objects:
