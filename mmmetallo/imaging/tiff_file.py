@@ -39,9 +39,10 @@ def _channel_groups(tiff: TiffFile) -> Iterator[list[int]]:
     """The pages that ImageJ or OME show as one picture."""
     if len(tiff.pages) < 2 or not (tiff.is_imagej or tiff.is_ome):
         return
-    is_composite = (tiff.imagej_metadata or {}).get("mode") in ("composite", "color")
+    is_composite = "LUTs" in (tiff.imagej_metadata or {})
     is_composite |= bool(re.search(r"<(\w+:)?Channel [^>]*(Name|Color)=", tiff.ome_metadata or ""))
-    # Unless told otherwise, tifffile calls the pages of any stack channels. Three pass for RGB.
+    # Unless told otherwise, tifffile calls any stack a composite of channels. So its files need
+    # colours or names, as above, or three pages, which pass for RGB.
     is_composite |= not tiff.pages.first.software.startswith("tifffile")
     for series in tiff.series:
         sizes = dict(zip(series.axes, series.shape, strict=True))
