@@ -156,10 +156,12 @@ def test_refining_moves_outlines_to_edges_and_drops_speckle(absent):
     cv2.circle(true, (35, 48), 22, 1, -1)
     cv2.circle(true, (95, 48), 22, 2, -1)
     rough = cv2.erode(true, np.ones((5, 5)))
-    rough[5:7, 5:7] = 1
+    rough[3:8, 3:8] = 1
     chances = np.array([0.05 + 0.85 * (rough == index) for index in range(3)], np.float32)
-    chances = np.insert(cv2.blur(chances.T, (3, 3)).T, absent, 0, axis=0)
+    chances = np.insert(cv2.blur(chances.T, (7, 7)).T, absent, 0, axis=0)
     guide = np.float32([0, 1.5, -1.5])[true] + np.random.default_rng(0).normal(0, 0.1, true.shape)
     expected = true + (true >= absent)
-    assert (rough != true).mean() > 0.04
-    assert (refined_mask(chances, guide) != expected).mean() < 0.003
+    refined = refined_mask(chances, guide)
+    assert (refined != expected).mean() < 0.006
+    assert (refined[:10, :10] == expected[:10, :10]).all()
+    assert (refined_mask(chances, 0 * guide) != expected).mean() > 0.04

@@ -51,8 +51,7 @@ def batch(planes: Tensor, rng: np.random.Generator) -> Tensor:
     for index in rng.integers(len(planes), size=BATCH):
         top, left = rng.integers(SIDE - CROP + 1, size=2)
         crop = planes[index, :, top : top + CROP, left : left + CROP].float()
-        crop[0] *= rng.uniform(0.5, 1.1)  # on real fields, the classifier is less sure
-        crop[1] *= rng.choice([-1, 1]) * rng.uniform(0.8, 1.25)  # a guide's sign is arbitrary
+        crop[:2] *= rng.uniform(0.5, 1.1)  # on real fields, the classifier is less sure
         crops.append(crop.flip([1] * int(rng.integers(2))).rot90(int(rng.integers(4)), (1, 2)))
     return torch.stack(crops).contiguous(memory_format=torch.channels_last)
 
