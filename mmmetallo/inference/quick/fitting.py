@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from mmmetallo.errors import InputError
 from mmmetallo.imaging.draw import IGNORED
@@ -65,14 +66,15 @@ def _regress(painted: Pixels, random: Pixels) -> tuple[np.ndarray, np.ndarray]:
     counts = np.bincount(painted.labels)
     shares = 1 / (counts[painted.labels] * np.count_nonzero(counts))
     classifier = LogisticRegression(tol=1e-3, max_iter=500)
-    classifier.fit(strokes, painted.labels, TOTAL_WEIGHT * shares)
-    for _ in range(ROUNDS if len(others) else 0):
-        chances, is_known = classifier.predict_proba(others), random.labels != IGNORED
-        labels = np.where(is_known, random.labels, classifier.classes_[chances.argmax(axis=1)])
-        sure = is_known | (chances.max(axis=1) > SURE)
-        weights = np.r_[shares, np.full(sure.sum(), 1 / max(sure.sum(), 1))] / 2
-        vectors = np.vstack([strokes, others[sure]])
-        classifier.fit(vectors, np.r_[painted.labels, labels[sure]], TOTAL_WEIGHT * weights)
+    with threadpool_limits(1):  # NumPy's threads and SciPy's would take turns to spin
+        classifier.fit(strokes, painted.labels, TOTAL_WEIGHT * shares)
+        for _ in range(ROUNDS if len(others) else 0):
+            chances, is_known = classifier.predict_proba(others), random.labels != IGNORED
+            labels = np.where(is_known, random.labels, classifier.classes_[chances.argmax(axis=1)])
+            sure = is_known | (chances.max(axis=1) > SURE)
+            weights = np.r_[shares, np.full(sure.sum(), 1 / max(sure.sum(), 1))] / 2
+            vectors = np.vstack([strokes, others[sure]])
+            classifier.fit(vectors, np.r_[painted.labels, labels[sure]], TOTAL_WEIGHT * weights)
     slopes = classifier.coef_ / spread
     biases = classifier.intercept_ - slopes @ centre
     if len(slopes) == 1:  # of two classes it gives only the second, against the first
