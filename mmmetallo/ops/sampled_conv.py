@@ -32,7 +32,7 @@ class SampledConv(torch.autograd.Function):
         ctx.groups = table.shape[1] * rows.shape[2] // kernel.shape[1]
         output = table.new_empty(rows.shape[1], len(kernel))
         for piece in _pieces(table, rows, kernel):
-            samples = _sample(table, rows[:, piece], shares[:, piece].detach())
+            samples = _sample(table.detach(), rows[:, piece], shares[:, piece].detach())
             output[piece] = F.conv2d(_as_image(samples), kernel, groups=ctx.groups)[0, :, 0].T
         return output
 
@@ -49,8 +49,9 @@ class SampledConv(torch.autograd.Function):
             grad_piece = _as_image(grad_output[None, piece])
             piece_rows, piece_shares = rows[:, piece].contiguous(), shares[:, piece].contiguous()
             with torch.enable_grad():
+                # torch 2.1 gives the shares a gradient only if the table may have one too.
                 tracked = piece_shares.detach().requires_grad_()
-                samples = _sample(table, piece_rows, tracked)
+                samples = _sample(table.detach().requires_grad_(), piece_rows, tracked)
             if needs_kernel:
                 image = _as_image(samples)
                 grad_kernel += conv2d_weight(image, kernel.shape, grad_piece, groups=ctx.groups)
@@ -77,10 +78,7 @@ def _pieces(table: Tensor, rows: Tensor, kernel: Tensor) -> Iterator[slice]:
 def _sample(table: Tensor, rows: Tensor, shares: Tensor) -> Tensor:
     """(K, P, C)"""
     bags = F.embedding_bag(
-        rows.reshape(-1, 4),
-        table.detach(),
-        per_sample_weights=shares.reshape(-1, 4),
-        mode="sum",
+        rows.reshape(-1, 4), table, per_sample_weights=shares.reshape(-1, 4), mode="sum"
     )
     return bags.view(*rows.shape[:2], -1)
 
