@@ -72,8 +72,8 @@ def network_seconds(
             batches = [batch_of(1, side) for side in test_sides]
             testing = [best_seconds(partial(model.test_step, batch), 2) for batch in batches]
         model.train()
-        model.train_step(batch_of(2, WARM_UP_SIDE), optimiser)
         step = partial(model.train_step, batch_of(BATCH, train_side), optimiser)
+        step()  # the first at a size also pays for its memory
         return [best_seconds(step, 6), *testing]
 
 
