@@ -22,4 +22,4 @@ Models:
   Results:
   - Task: Instance Segmentation
     Dataset: powder, each image left out in turn
-    Metrics: {Jaccard: 0.761}
+    Metrics: {Jaccard: 0.803}
