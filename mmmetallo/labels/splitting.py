@@ -22,7 +22,8 @@ def split_samples(
     one specimen or a folder a class, does val take the last images of each specimen instead.
     """
     samples = labelled.samples
-    if len({sample.split for sample in samples}) == 1:  # all in one split: none is set aside
+    is_declared = labelled.declaration.val or labelled.declaration.test
+    if len({sample.split for sample in samples}) == 1 and not is_declared:  # a folder's name alone
         given: dict[str, list[Sample]] = {"val": [], "test": []}
     else:
         given = {name: [s for s in samples if s.split == name] for name in ("val", "test")}

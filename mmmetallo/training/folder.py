@@ -6,7 +6,7 @@ from typing import Literal
 from mmmetallo.errors import InputError
 from mmmetallo.evaluation import history
 from mmmetallo.imaging import is_vacant
-from mmmetallo.labels import Sample
+from mmmetallo.labels import LabelledSet, Sample, split_samples
 
 CONFIG, SCORES = "config.py", "scores.json"
 
@@ -37,6 +37,13 @@ def keep_outside(run: Path, data: Path) -> None:
         raise InputError(
             f"{run} lies inside {data}, where it would be read as data. Put it beside."
         )
+
+
+def splits_to_train(labelled: LabelledSet) -> dict[str, list[Sample]]:
+    splits = split_samples(labelled)
+    if not splits["train"]:
+        raise InputError(f"Every image of {labelled.root} is kept aside under `val` or `test`.")
+    return splits
 
 
 def split_to_score(splits: dict[str, list[Sample]]) -> str:

@@ -22,7 +22,7 @@ from mmmetallo.labels import (
     write_declaration,
 )
 from mmmetallo.sampling import evenly
-from mmmetallo.training.folder import SCORES, keep_outside, split_to_score
+from mmmetallo.training.folder import SCORES, keep_outside, split_to_score, splits_to_train
 from mmmetallo.training.overlays import Overlays
 
 MOST_IMAGES = 60  # a linear classifier learns nothing from more
@@ -53,10 +53,10 @@ def train_quick(
             raise InputError(str(questions[0]))
         for problem in labelled.problems:
             warn(str(problem))
+        splits = splits_to_train(labelled)
         taught = evenly(split_samples(labelled, val_share=0)["train"], MOST_IMAGES)
         examples = {s: _examples(s) for s in tqdm(taught, "Learning", leave=False, disable=None)}
         _check_classes(labelled, _painted(examples))
-        splits = split_samples(labelled)
         trial = {sample: examples[sample] for sample in splits["train"] if sample in examples}
         if _painted(trial) != _painted(examples):
             trial = examples

@@ -17,7 +17,7 @@ from mmmetallo.errors import InputError
 from mmmetallo.evaluation import evaluate, history
 from mmmetallo.files import locked, write_text
 from mmmetallo.inference.tiled_model import TiledModel
-from mmmetallo.labels import DECLARATION_NAME, Sample, read_once, split_samples, write_declaration
+from mmmetallo.labels import DECLARATION_NAME, Sample, read_once, write_declaration
 from mmmetallo.recipes import recipe_of
 from mmmetallo.sampling import evenly
 from mmmetallo.tasks import Result
@@ -26,7 +26,7 @@ from mmmetallo.trained.loading import read_run_config
 from mmmetallo.training.configs import move_data_root
 from mmmetallo.training.curves import draw_curves
 from mmmetallo.training.derive import derive_config
-from mmmetallo.training.folder import CONFIG, SCORES, check_folder, split_to_score
+from mmmetallo.training.folder import CONFIG, SCORES, check_folder, split_to_score, splits_to_train
 from mmmetallo.training.overlays import Overlays
 from mmmetallo.training.progress_bar import run_quietly, say
 
@@ -63,7 +63,7 @@ def train(
 
     with read_once(data, declaration) as labelled:
         labelled.raise_if_fatal()
-        splits = split_samples(labelled)
+        splits = splits_to_train(labelled)
         if stage == "new":
             cfg = derive_config(
                 labelled, declaration, splits, model, started=started, seconds=minutes * 60

@@ -44,6 +44,15 @@ def test_a_run_is_made_without_torch_and_is_used_like_any_other(lab):
     assert fields["area_fraction"] == pytest.approx([0.25] * 4, abs=0.02)
 
 
+@pytest.mark.parametrize("model", ["quick", "maunet"])
+def test_images_that_are_all_declared_as_tests_are_not_learnt_from(lab, capsys, model):
+    with (lab / "data/labels.yaml").open("a") as file:
+        file.write("\ntest: ['*']")
+    assert main(["check", "data"]) == 0
+    assert main([*TRAIN[:-1], model]) != 0
+    assert "is kept aside under `val` or `test`" in capsys.readouterr().err
+
+
 def test_a_declared_split_is_not_learnt_from(lab):
     with (lab / "data/labels.yaml").open("a") as file:
         file.write("\nval: [f1]")
