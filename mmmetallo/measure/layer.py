@@ -127,7 +127,7 @@ def summarise_layers(fields: Sequence[tuple[Layer, float]], unit: str) -> dict[s
 def _without_islands(mask: np.ndarray, valid: np.ndarray | None) -> tuple[np.ndarray, float, float]:
     """The pieces that line up with the largest one, and roughly their angle and thickness."""
     count, ids, sizes, centres = cv2.connectedComponentsWithStats(mask)
-    areas = np.append(0, sizes[1:, cv2.CC_STAT_AREA])
+    areas = np.r_[0, sizes[1:, cv2.CC_STAT_AREA]]
     largest = (ids == areas.argmax()).view(np.uint8)
     large = (areas > areas.max() / 4)[ids].view(np.uint8)
     # A short piece has no direction of its own, and a far island must not give it one.

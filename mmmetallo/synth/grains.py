@@ -55,7 +55,7 @@ def generate_grains(rng: Generator, size: int) -> tuple[np.ndarray, np.ndarray]:
         metal = _metal(rng, size, diameter)
         mount = rng.uniform(0.02, 0.25) * (1 + rng.uniform(0, 0.3) * clouds(rng, size, 4))
         surface = np.where(metal, surface, mount)
-        cells = np.unique(np.append(0, cells * metal), return_inverse=True)[1][1:]
+        cells = np.unique(np.r_[0, (cells * metal).ravel()], return_inverse=True)[1][1:]
         cells = cells.reshape(size, size).astype(np.int32)
 
     image = _photograph(rng, surface)

@@ -47,7 +47,7 @@ def brush_objects(found: Instances, gesture: Gesture) -> Instances:
     if not gesture.index:
         number = 0
     elif not number or classes[number - 1] != gesture.index - 1:
-        classes, number = np.append(classes, gesture.index - 1), len(classes) + 1
+        classes, number = np.r_[classes, gesture.index - 1], len(classes) + 1
     window, covered = gesture.cover(ids.shape)
     ids[window][covered] = number
     return _renumbered(found, ids, classes)
@@ -103,8 +103,8 @@ def add_box(found: Boxes, gesture: Gesture) -> Boxes:
     return replace(
         found,
         boxes=np.vstack([found.boxes, box]),
-        box_classes=np.append(found.box_classes, gesture.index - 1),
-        scores=np.append(found.scores, np.nan),
+        box_classes=np.r_[found.box_classes, gesture.index - 1],
+        scores=np.r_[found.scores, np.nan],
     )
 
 
@@ -143,7 +143,7 @@ def _around(inside: np.ndarray) -> Window:
 
 
 def _renumbered(found: Instances, ids: np.ndarray, classes: np.ndarray) -> Instances:
-    ids, classes = objects_of((ids, np.append(0, classes + 1).astype(np.uint8)))
+    ids, classes = objects_of((ids, np.r_[0, classes + 1].astype(np.uint8)))
     return replace(found, ids=ids, classes=classes)
 
 

@@ -109,4 +109,4 @@ class Instances(Result):
 
     @property
     def _indices(self) -> np.ndarray:
-        return np.append(0, self.classes + 1).astype(np.uint8)
+        return np.r_[0, self.classes + 1].astype(np.uint8)
