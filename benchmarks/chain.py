@@ -40,7 +40,8 @@ def write_set(folder: Path, noise: float) -> None:
     (folder / "labels.yaml").write_text(DECLARATION)
 
 
-def score(chain: list[str], train_on: Path, test_on: list[Path], work: Path) -> list[float]:
+def score(chain: list[str], train_on: Path, test_on: list[Path]) -> list[float]:
+    work = Path(tempfile.mkdtemp(dir=train_on.parent))
     cfg = Config.fromfile(configs_dir() / "maunet/maunet_r18_carbides.py")
     cfg.update(work_dir=str(work), log_level="ERROR", val_cfg=None)
     cfg.val_dataloader = cfg.val_evaluator = None
@@ -60,10 +61,10 @@ def score(chain: list[str], train_on: Path, test_on: list[Path], work: Path) -> 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        clean, noisy, work = (Path(scratch, name) for name in ("clean", "noisy", "work"))
+        clean, noisy = Path(scratch, "clean"), Path(scratch, "noisy")
         write_set(clean, noise=0)
         write_set(noisy, noise=0.05)
         print("| Chain | Clean | Trained clean, tested noisy | Noisy |\n|---|---|---|---|")
         for name, chain in CHAINS.items():
-            ious = score(chain, clean, [clean, noisy], work) + score(chain, noisy, [noisy], work)
+            ious = score(chain, clean, [clean, noisy]) + score(chain, noisy, [noisy])
             print(f"| {name} |", " | ".join(f"{iou:.3f}" for iou in ious), "|", flush=True)
