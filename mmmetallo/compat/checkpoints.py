@@ -13,6 +13,7 @@ from mmmetallo.errors import InputError
 POINTER = "last_checkpoint"  # mmengine's file with the path of the checkpoint to resume from
 # A variable of the environment, and no setting of a config, since a run's config may be anyone's.
 TRUSTED = "MMMETALLO_TRUSTED_CHECKPOINTS"
+TORCHSCRIPT = "TorchScript archive"  # as torch's warning or error names one
 
 
 def last_checkpoint(folder: Path) -> Path | None:
@@ -36,21 +37,26 @@ def read_checkpoint(path: str | Path, map_location: Any = "cpu") -> dict:
     if path.resolve() in [Path(each).expanduser().resolve() for each in trusted]:
         return torch.load(path, map_location, weights_only=False)
     with path.open("rb") as file, warnings.catch_warnings():
-        # torch would hand a TorchScript archive, which is code, to another loader after a warning.
-        warnings.filterwarnings("error", ".*TorchScript archive")
+        # TorchScript is code, which an older torch would hand to another loader after a warning.
+        warnings.filterwarnings("error", f".*{TORCHSCRIPT}")
         try:
             checkpoint = torch.load(file, map_location, pickle_module=unpickler)
-        except (unpickler.ForbiddenContent, UserWarning) as error:
-            content = "TorchScript" if isinstance(error, UserWarning) else error
-            raise InputError(
-                f"{path} is refused: it holds {content}, and loading that could run code. "
-                "Ask its author for a checkpoint with weights and plain data only. If you trust "
-                f"it as you would a program, set {TRUSTED} to its path."
-            ) from error
+        except unpickler.ForbiddenContent as error:
+            raise _refusal(path, str(error)) from error
         except Exception as error:  # a damaged pickle can raise nearly anything
+            if TORCHSCRIPT in str(error):
+                raise _refusal(path, "TorchScript") from error
             raise InputError(
                 f"{path} is damaged or is not a checkpoint ({error}). Copy or download it again."
             ) from error
     if not isinstance(checkpoint, dict):
         raise InputError(f"{path} is not a checkpoint: it holds a {type(checkpoint).__name__}.")
     return checkpoint
+
+
+def _refusal(path: Path, content: str) -> InputError:
+    return InputError(
+        f"{path} is refused: it holds {content}, and loading that could run code. "
+        "Ask its author for a checkpoint with weights and plain data only. If you trust "
+        f"it as you would a program, set {TRUSTED} to its path."
+    )

@@ -112,7 +112,7 @@ def test_torchscript_is_refused(tmp_path):
     torch.save({}, tmp_path / "script.pth")
     with zipfile.ZipFile(tmp_path / "script.pth", "a") as archive:
         archive.writestr("script/constants.pkl", b"")  # by which torch knows TorchScript
-    with pytest.raises(InputError, match="TorchScript"):
+    with pytest.raises(InputError, match="holds TorchScript"):
         read_checkpoint(tmp_path / "script.pth")
 
 
