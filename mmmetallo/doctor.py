@@ -45,6 +45,7 @@ PLUGIN = {
     "onnx": ["onnx"],
     "huggingface_hub": ["huggingface_hub"],
     "safetensors": ["safetensors"],
+    "setuptools": ["setuptools"],
 }
 
 ADD_PLUGIN = 'in the mmmetallo folder: pip install ".[plugin]"'

@@ -49,8 +49,8 @@ class SampledConv(torch.autograd.Function):
             grad_piece = _as_image(grad_output[None, piece])
             piece_rows, piece_shares = rows[:, piece].contiguous(), shares[:, piece].contiguous()
             with torch.enable_grad():
-                # torch 2.1 gives the shares a gradient only if the table may have one too.
                 tracked = piece_shares.detach().requires_grad_()
+                # torch 2.1 gives the shares a gradient only if the table may have one too.
                 samples = _sample(table.detach().requires_grad_(), piece_rows, tracked)
             if needs_kernel:
                 image = _as_image(samples)

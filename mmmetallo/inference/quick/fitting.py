@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from mmmetallo.errors import InputError
 from mmmetallo.imaging.draw import IGNORED
@@ -59,6 +58,7 @@ def _regress(painted: Pixels, random: Pixels) -> tuple[np.ndarray, np.ndarray]:
     regions, and how common each class really is.
     """
     from sklearn.linear_model import LogisticRegression  # a second to import, and only fits need it
+    from threadpoolctl import threadpool_limits
 
     both = np.vstack([painted.vectors, random.vectors])
     centre, spread = both.mean(axis=0), _spread(both)
