@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from tqdm import tqdm
 
-from mmmetallo.inference.quick.refining import LEAST_CHANCE, refiner_input
+from mmmetallo.inference.quick.refining import LEAST_CHANCE, refiner_inputs
 from mmmetallo.models.seg.head import MAUNetHead
 from mmmetallo.models.seg.maunet import MAUNet
 from mmmetallo.training.runner import Muon
@@ -38,10 +38,10 @@ class Refiner(nn.Module):
 def lessons(data: Path, count: int) -> Tensor:
     """(N, 3, SIDE, SIDE): the refiner's input for a class, and where that class really is."""
     planes = [
-        np.vstack([refiner_input(own, guide), [true == index]]).astype(np.float16)
+        np.vstack([given, [true == index]]).astype(np.float16)
         for chances, guide, true in tqdm(mistakes(data, count), "Mistakes", count, mininterval=30)
-        for index, own in enumerate(chances)
-        if own.max() > LEAST_CHANCE
+        for index, given in enumerate(refiner_inputs(chances, guide))
+        if chances[index].max() > LEAST_CHANCE
     ]
     return torch.from_numpy(np.array(planes))
 

@@ -4,6 +4,7 @@ It sees the chances of one class and the image. It moves outlines to edges, fill
 speckle, whatever the class is.
 """
 
+from collections.abc import Iterable, Iterator
 from functools import cache, partial
 from pathlib import Path
 
@@ -25,30 +26,34 @@ def refined_mask(chances: np.ndarray, guide: np.ndarray) -> np.ndarray:
     if len(present) < 2:
         return chances.argmax(axis=0).astype(np.uint8)
     if len(present) == 2:  # what is not the one is the other
-        is_second = _refined(chances[present[1]], guide) > 0
-        return present[is_second.view(np.uint8)]
+        (second,) = map(_refined, refiner_inputs([chances[present[1]]], guide))
+        return present[(second > 0).view(np.uint8)]
     places = np.zeros(guide.shape, np.uint8)
-    choose_classes((_refined(chances[index], guide) for index in present), places)
+    inputs = refiner_inputs((chances[index] for index in present), guide)
+    choose_classes(map(_refined, inputs), places)
     return present[places]
 
 
-def refiner_input(chances: np.ndarray, guide: np.ndarray) -> np.ndarray:
-    """Two planes: the odds of one class on a log scale, and the guide's detail in those units.
+def refiner_inputs(chances: Iterable[np.ndarray], guide: np.ndarray) -> Iterator[np.ndarray]:
+    """Two planes for each class: its odds on a log scale, and the guide's detail in those units.
 
     A class may be bright or dark, so the network would learn to ignore the guide as it is. As in a
     guided filter (He, Sun and Tang), it is scaled by how the odds follow it nearby.
     """
-    bounded = chances.clip(SUREST, 1 - SUREST)
-    odds, nearby = np.log(bounded / (1 - bounded)) / 3, partial(cv2.blur, ksize=(WINDOW, WINDOW))
+    nearby = partial(cv2.blur, ksize=(WINDOW, WINDOW))
     usual = nearby(guide)
-    covariance = nearby(guide * odds) - usual * nearby(odds)
     variance = nearby(guide * guide) - usual * usual
-    return np.array([odds, (guide - usual) * covariance / (variance + FLAT)], np.float32)
+    detail = (guide - usual) / (variance + FLAT)
+    for own in chances:
+        bounded = own.clip(SUREST, 1 - SUREST)
+        odds = np.log(bounded / (1 - bounded)) / 3
+        covariance = nearby(guide * odds) - usual * nearby(odds)
+        yield np.array([odds, detail * covariance], np.float32)
 
 
-def _refined(chances: np.ndarray, guide: np.ndarray) -> np.ndarray:
-    height, width = guide.shape
-    even = np.pad(refiner_input(chances, guide), [(0, 0), (0, height % 2), (0, width % 2)], "edge")
+def _refined(planes: np.ndarray) -> np.ndarray:
+    height, width = planes.shape[1:]
+    even = np.pad(planes, [(0, 0), (0, height % 2), (0, width % 2)], "edge")
     return _refiner()(even[None])["logits"][0, 0, :height, :width]
 
 
