@@ -82,6 +82,8 @@ def read_opaque(source: Source, field: int = 0) -> np.ndarray | None:
 def write_image(path: Path, image: np.ndarray) -> None:
     """Write a grey or RGB image, whole or not at all, in the format of the path's suffix."""
     path = Path(path)
+    if not cv2.haveImageWriter(path.suffix):
+        raise InputError(f"{path}: its name does not end in an image format, such as .png.")
     # Encoded in memory, as `cv2.imwrite` fails in silence on Windows paths that are not ASCII.
     encoded, content = cv2.imencode(path.suffix, image[..., ::-1] if image.ndim == 3 else image)
     if not encoded:

@@ -261,3 +261,10 @@ def test_a_stack_that_only_tifffile_calls_channels_stays_a_stack(tmp_path, softw
     stack = np.zeros((2, 20, 30), np.uint8)
     tifffile.imwrite(tmp_path / "a.tif", stack, imagej=True, software=software)
     assert count_fields(tmp_path / "a.tif") == fields
+
+
+@pytest.mark.parametrize("name", ["a.docx", "a"])
+def test_a_name_that_is_no_image_format_is_refused(tmp_path, name):
+    with pytest.raises(InputError, match="does not end in an image format"):
+        write_image(tmp_path / name, np.zeros((4, 4), np.uint8))
+    assert not list(tmp_path.iterdir())
