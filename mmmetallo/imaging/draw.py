@@ -20,6 +20,16 @@ def class_colours(count: int) -> np.ndarray:
     return np.resize(np.frombuffer(bytes.fromhex(_PALETTE), np.uint8), (count, 3))
 
 
+def labels_under(
+    image: np.ndarray, labels: np.ndarray, zoom: float, corner: tuple[int, int]
+) -> np.ndarray:
+    """For each pixel of a picture's part, which begins at x, y once it is zoomed, its label."""
+    for axis, start in enumerate(corner[::-1]):
+        centres = (start + np.arange(image.shape[axis]) + 0.5) / zoom
+        labels = labels.take(centres.astype(int), axis, mode="clip")
+    return labels
+
+
 def draw_mask(image: np.ndarray, mask: np.ndarray) -> np.ndarray:
     """An RGB copy with each class tinted and outlined."""
     picture = rgb_copy(image)

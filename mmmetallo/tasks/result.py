@@ -119,8 +119,13 @@ class Result(ABC):
         """Pool the tallies of one class."""
 
     @abstractmethod
-    def draw(self, image: np.ndarray, zoom: float = 1) -> np.ndarray:
-        """An RGB copy of the image, which is shown at `zoom` times its size, with this on top."""
+    def draw(
+        self, image: np.ndarray, zoom: float = 1, corner: tuple[int, int] = (0, 0)
+    ) -> np.ndarray:
+        """An RGB copy of the image, with this on top.
+
+        The image shows the field at `zoom` times its size, from that picture's x, y `corner` on.
+        """
 
     @abstractmethod
     def shapes(self, classes: Sequence[str]) -> list[dict]:

@@ -7,19 +7,18 @@ import numpy as np
 
 from mmmetallo.analysis.sources import Observation
 from mmmetallo.errors import InputError
-from mmmetallo.imaging.draw import hatch
+from mmmetallo.imaging.draw import hatch, labels_under
 from mmmetallo.workbench.recent import Recent
 
 TILE = 512  # as in static/layer.js
 _LEVELS = 12
+_RIM = 1  # an outline depends on the pixels beside it
 _MOST_ENLARGED_PIXELS = 5e6
 _THUMBNAIL = 112
 _TO_OPENCV = {3: cv2.COLOR_RGB2BGR, 4: cv2.COLOR_RGBA2BGRA}
 
 
 class Pyramid:
-    finest = 0
-
     def __init__(self, image: np.ndarray) -> None:
         self.image = image
         self._levels: Recent[np.ndarray] = Recent(_LEVELS)
@@ -28,7 +27,7 @@ class Pyramid:
         return self._levels.get(level, lambda: self._make(level))
 
     def tile(self, level: int, column: int, row: int) -> bytes:
-        return png(cut(self.level(_checked(level, self.finest)), column, row))
+        return png(cut(self.level(_checked(level)), column, row))
 
     def _make(self, level: int) -> np.ndarray:
         if not level:
@@ -39,22 +38,25 @@ class Pyramid:
         return cv2.resize(self.level(level - 1), size, interpolation=cv2.INTER_AREA)
 
 
-class Overlay(Pyramid):
-    """A result, drawn anew at each level as the report draws it, so that outlines stay thin."""
+class Overlay:
+    """A result, drawn anew on each tile as the report draws it, so that outlines stay thin."""
 
     def __init__(self, seen: Observation) -> None:
-        super().__init__(seen.picture.image)
-        self._seen, self._plain = seen, Pyramid(self.image)
-        pixels = math.prod(self.image.shape[:2])
+        self._seen, self._plain = seen, Pyramid(seen.picture.image)
+        pixels = math.prod(seen.picture.image.shape[:2])
         self.finest = next((n for n in (-2, -1) if pixels / 4**n <= _MOST_ENLARGED_PIXELS), 0)
 
-    def _make(self, level: int) -> np.ndarray:
-        valid = self._seen.picture.valid
-        drawn = self._seen.found.draw(self._plain.level(level), 0.5**level)
-        if valid is None:
-            return drawn
-        size, nearest = drawn.shape[1::-1], cv2.INTER_NEAREST_EXACT
-        return hatch(drawn, cv2.resize(valid.view(np.uint8), size, interpolation=nearest) > 0)
+    def tile(self, level: int, column: int, row: int) -> bytes:
+        plain, zoom = self._plain.level(_checked(level, self.finest)), 0.5**level
+        height, width = cut(plain, column, row).shape[:2]
+        x, y = column * TILE, row * TILE
+        left, top = max(x - _RIM, 0), max(y - _RIM, 0)
+        part = plain[top : y + TILE + _RIM, left : x + TILE + _RIM]
+        drawn = self._seen.found.draw(part, zoom, (left, top))[y - top :, x - left :]
+        drawn = drawn[:height, :width]
+        if (valid := self._seen.picture.valid) is not None:
+            hatch(drawn, labels_under(drawn, valid, zoom, (x, y)))
+        return png(drawn)
 
 
 def mask_tile(mask: np.ndarray, colours: np.ndarray, level: int, column: int, row: int) -> bytes:

@@ -97,8 +97,10 @@ class Boxes(Result):
         figures = summarise_objects(fields, Boxes.share)
         return figures | summarise_grains(fields) if asked.grain_size else figures
 
-    def draw(self, image: np.ndarray, zoom: float = 1) -> np.ndarray:
-        return draw_boxes(image, self.boxes * zoom, self.box_classes)
+    def draw(
+        self, image: np.ndarray, zoom: float = 1, corner: tuple[int, int] = (0, 0)
+    ) -> np.ndarray:
+        return draw_boxes(image, self.boxes * zoom - np.tile(corner, 2), self.box_classes)
 
     def shapes(self, classes: Sequence[str]) -> list[dict]:
         drawn = rectangles(self.boxes, (classes[index] for index in self.box_classes))

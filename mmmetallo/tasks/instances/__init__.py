@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
 
-from mmmetallo.imaging.draw import draw_objects
+from mmmetallo.imaging.draw import draw_objects, labels_under
 from mmmetallo.labels import Sample
 from mmmetallo.labels.formats.labelme_writer import object_polygons
 from mmmetallo.labels.names import class_key
@@ -16,6 +17,7 @@ from mmmetallo.measure.stereology import count_interceptions
 from mmmetallo.measure.summary import Asked, Figures, summarise_particles, volume_percentiles
 from mmmetallo.measure.tally import ParticleTally
 from mmmetallo.tasks.card import ModelCard
+from mmmetallo.tasks.instances.hills import strips
 from mmmetallo.tasks.instances.scores import match_objects, score_objects
 from mmmetallo.tasks.instances.stitching import find_objects
 from mmmetallo.tasks.masks import Masks
@@ -84,13 +86,11 @@ class Instances(Result):
         figures = summarise_particles(fields, asked)
         return figures if asked.grain_size else figures | volume_percentiles(fields)
 
-    def draw(self, image: np.ndarray, zoom: float = 1) -> np.ndarray:
-        rows, columns = (
-            ((np.arange(shown) + 0.5) * full / shown).astype(int)
-            for shown, full in zip(image.shape, self.ids.shape, strict=False)
-        )
-        shown = self.ids[np.ix_(rows, columns)]
-        return draw_objects(image, shown, id_areas(shown, len(self.classes) + 1)[1:], self.classes)
+    def draw(
+        self, image: np.ndarray, zoom: float = 1, corner: tuple[int, int] = (0, 0)
+    ) -> np.ndarray:
+        shown = labels_under(image, self.ids, zoom, corner)
+        return draw_objects(image, shown, self._areas, self.classes)
 
     def shapes(self, classes: Sequence[str]) -> list[dict]:
         return list(object_polygons(self.ids, [classes[index] for index in self.classes]))
@@ -106,6 +106,11 @@ class Instances(Result):
     @staticmethod
     def score(matches: Sequence[np.ndarray], card: ModelCard) -> dict[str, Any]:
         return score_objects(matches, card.classes)
+
+    @cached_property
+    def _areas(self) -> np.ndarray:
+        parts = (id_areas(self.ids[rows], len(self.classes) + 1) for rows in strips(self.ids))
+        return reduce(np.add, parts)[1:]
 
     @property
     def _indices(self) -> np.ndarray:

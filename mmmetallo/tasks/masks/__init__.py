@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import cv2
 import numpy as np
 
-from mmmetallo.imaging.draw import IGNORED, draw_mask
+from mmmetallo.imaging.draw import IGNORED, draw_mask, labels_under
 from mmmetallo.imaging.tiling import rescale
 from mmmetallo.labels import Sample
 from mmmetallo.labels.formats.labelme_writer import polygons
@@ -99,9 +98,10 @@ class Masks(Result):
 
     summarise = staticmethod(summarise_particles)
 
-    def draw(self, image: np.ndarray, zoom: float = 1) -> np.ndarray:
-        shown = cv2.resize(self.mask, image.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
-        return draw_mask(image, shown)
+    def draw(
+        self, image: np.ndarray, zoom: float = 1, corner: tuple[int, int] = (0, 0)
+    ) -> np.ndarray:
+        return draw_mask(image, labels_under(image, self.mask, zoom, corner))
 
     def shapes(self, classes: Sequence[str]) -> list[dict]:
         return list(polygons(self.mask, classes))
