@@ -8,7 +8,7 @@ from mmmetallo.errors import InputError
 from mmmetallo.imaging import Field, Picture
 from mmmetallo.inference import load_model
 from mmmetallo.inference.model import Particles
-from mmmetallo.inference.scaling import at_scale
+from mmmetallo.inference.observing import observe
 from mmmetallo.inference.threshold import ThresholdModel
 from mmmetallo.ready import DEFAULT, READY
 from mmmetallo.tasks import TASKS, Result
@@ -96,5 +96,4 @@ class ModelSource:
         return self.look_at(picture, field.um_per_px())
 
     def look_at(self, picture: Picture, um_per_px: float | None) -> Observation:
-        model = at_scale(self.model, um_per_px)
-        return Observation(picture, model.predict(picture.image, self.particles, picture.valid))
+        return Observation(*observe(self.model, picture, um_per_px, self.particles))

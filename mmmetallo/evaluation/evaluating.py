@@ -13,7 +13,7 @@ from mmmetallo.evaluation.history import fingerprint, is_run, pixel_fingerprint,
 from mmmetallo.evaluation.lab_units import compare, lab_figures
 from mmmetallo.files import write_text
 from mmmetallo.inference import Model, load_model
-from mmmetallo.inference.scaling import at_scale
+from mmmetallo.inference.observing import observe
 from mmmetallo.labels import (
     DECLARATION_NAME,
     LabelledSet,
@@ -99,9 +99,7 @@ def _score(
     task, matches = TASKS[card.task], []
     figures: dict[str, list] = {name: [] for name in card.classes}  # predicted and true, by field
     for sample in tqdm(samples, "Scoring", leave=False, disable=None):
-        picture = sample.field.read_specimen()
-        scaled = at_scale(model, sample.field.um_per_px())
-        found = scaled.predict(picture.image, "auto", picture.valid)
+        _, found = observe(model, sample.field.read_specimen(), sample.field.um_per_px())
         matches.append(found.match(sample, card))
         true, valid = task.of_labels(sample), sample.read_valid()
         setting = sample.size, valid, sample.field.um_per_px() if in_micrometres else None

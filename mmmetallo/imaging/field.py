@@ -22,6 +22,7 @@ class Picture(NamedTuple):
     frame: np.ndarray  # all that the file shows
     bar_rows: int
     valid: np.ndarray | None = None  # the pixels of `image` that count; None if all do
+    opaque: np.ndarray | None = None  # those that are not transparent; None if all are, or unknown
 
     @property
     def image(self) -> np.ndarray:
@@ -57,7 +58,7 @@ class Field:
         picture = self.read()
         opaque = read_opaque(self._source(), self.page)
         opaque = None if opaque is None else opaque[: len(picture.image)]
-        return picture._replace(valid=find_specimen(picture.image, opaque))
+        return picture._replace(valid=find_specimen(picture.image, opaque), opaque=opaque)
 
     def picture_of(self, frame: np.ndarray) -> Picture:
         rows = self.bar_rows or 0

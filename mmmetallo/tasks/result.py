@@ -94,6 +94,10 @@ class Result(ABC):
         """Whether it is known to hold too little to matter."""
         return False
 
+    def is_heap(self, valid: np.ndarray, classes: Sequence[str]) -> bool:
+        """Whether the valid area is mostly loose particles, and so no section of a solid."""
+        return False
+
     @abstractmethod
     def within(self, valid: np.ndarray) -> "Result":
         """Without what lies outside the valid area."""

@@ -8,11 +8,12 @@ import pytest
 from scipy.spatial import cKDTree
 
 from mmmetallo import analyze
-from mmmetallo.imaging import read_image, write_image
+from mmmetallo.imaging import find_specimen, read_image, write_image
 from mmmetallo.inference import load_model
 from mmmetallo.ready import READY
 from mmmetallo.synth.polycrystal import find_boundaries
 from mmmetallo.synth.textures import blur
+from mmmetallo.tasks import Instances
 from mmmetallo.tasks.instances.scores import match_objects, score_objects
 
 
@@ -98,6 +99,26 @@ def test_touching_discs_are_parted_and_keep_their_size(radius, ground, grey):
     found = load_model("particles").predict(image.clip(0, 255).astype(np.uint8))
     assert jaccard(found, ids) == 1
     assert (found.ids > 0).sum() == pytest.approx((ids > 0).sum(), rel=0.04)
+
+
+def test_the_ground_around_a_heap_of_powder_is_no_resin(tmp_path):
+    image = np.full((400, 400), 35, np.uint8)
+    for row, column in np.ndindex(7, 7):
+        cv2.circle(image, (68 + 44 * column, 68 + 44 * row), 22, 190, -1)
+        cv2.circle(image, (68 + 44 * column, 68 + 44 * row), 22, 110, 1)
+    image = blur(image.astype(np.float32), 0.8) + np.random.default_rng(0).normal(0, 4, (400, 400))
+    write_image(tmp_path / "heap.png", image.astype(np.uint8))
+    assert find_specimen(read_image(tmp_path / "heap.png")).mean() < 0.7
+    fields = analyze(tmp_path / "heap.png", model="particles").fields
+    assert fields["count"] == pytest.approx([49])
+    within_the_rims = 49 * np.pi * 21.5**2 / 400**2
+    assert fields["area_fraction"] == pytest.approx([within_the_rims], rel=0.03)
+
+
+def test_grains_keep_their_resin_out():
+    filled = Instances(np.ones((8, 8), np.int32), np.zeros(1, int))
+    assert filled.is_heap(np.ones((8, 8), bool), ["particle"])
+    assert not filled.is_heap(np.ones((8, 8), bool), ["grain"])
 
 
 def test_fines_between_large_particles_are_found_at_a_finer_look():

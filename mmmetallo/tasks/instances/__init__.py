@@ -23,6 +23,8 @@ from mmmetallo.tasks.instances.stitching import find_objects
 from mmmetallo.tasks.masks import Masks
 from mmmetallo.tasks.result import Measured, Network, Result, Wording
 
+HEAP_COVER = 0.6  # of the area
+
 
 @dataclass(frozen=True)
 class Instances(Result):
@@ -66,6 +68,10 @@ class Instances(Result):
     @staticmethod
     def are_grains(name: str) -> bool:
         return class_key(name) in ("grain", "grains")
+
+    def is_heap(self, valid: np.ndarray, classes: Sequence[str]) -> bool:
+        is_dense = np.count_nonzero(self.ids) > HEAP_COVER * np.count_nonzero(valid)
+        return is_dense and not any(map(self.are_grains, classes))
 
     def within(self, valid: np.ndarray) -> "Instances":
         ids, classes = objects_of((self.ids * valid, self._indices))
