@@ -37,6 +37,7 @@ AMPLE_THICKNESS = 32  # the thinnest class gains nothing from more
 PARTICLE_THICKNESS = 24  # thinner classes need little context
 FINE_THICKNESS = 8  # a class this thin needs the decoder to reach full resolution
 RARE_PIXEL_SHARE = 0.1
+LONGEST_HEAD_START = 50  # times the usual weight
 MASKS_TO_MEASURE = 24
 PIXELS_TO_CALIBRATE_ON = 4_000_000
 WIDE_MARGIN = 128  # stock segmentors see much further than a U-Net
@@ -85,6 +86,8 @@ class MaskRecipe(Recipe):
         )
         if statistics.ignored_share > SPARSE_SHARE:  # a view that holds no label teaches nothing
             return replace(plan, focus_classes=tuple(range(len(statistics.classes) + 1)), focus=1.0)
+        if rare:
+            plan = replace(plan, head_start=_head_start(statistics))
         if only_particles and len(statistics.classes) == 1:  # several may differ by size alone
             return replace(plan, particle_diameters=_known_diameters(masks, scale))
         return plan
@@ -99,6 +102,8 @@ class MaskRecipe(Recipe):
         head = cfg.model.decode_head
         head.in_channels = head.in_channels[-len(plan.strides) :]
         cfg.model.backbone.skip_channels = head.in_channels[:-1]
+        _, entropy = head.loss_decode
+        entropy.head_start = plan.head_start
         # Padding misleads a segmentor near the border, and ours needs next to none.
         cfg.model.data_preprocessor.test_cfg = {"size_divisor": plan.strides[0]}
         cfg.model_card.flips = ("half_turn",)
@@ -167,6 +172,13 @@ class MaskRecipe(Recipe):
 
 def _is_maunet(model: Any) -> bool:
     return type(model.decode_head).__name__ in ("MAUNetHead", "MAUNetInstanceHead")
+
+
+def _head_start(statistics: Statistics) -> tuple[float, ...]:
+    """At first, a rare class weighs as much as if it were not rare."""
+    shares = np.array([each.pixel_share for each in statistics.classes])
+    known = shares.clip(RARE_PIXEL_SHARE / LONGEST_HEAD_START, RARE_PIXEL_SHARE)
+    return 1.0, *(RARE_PIXEL_SHARE / known).round(1).tolist()
 
 
 def _known_diameters(masks: list[np.ndarray], scale: float) -> tuple[float, ...]:

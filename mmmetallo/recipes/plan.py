@@ -28,6 +28,7 @@ class Plan:
     stretch: float = 1.0
     diameter: float | None = None  # set if `scale` is only typical, and each image has its own
     particle_diameters: tuple[float, ...] = ()  # as in the model card
+    head_start: tuple[float, ...] = ()  # as `WeightedCrossEntropyLoss` takes it
     start: str = ""  # the ready model that is most like the task, if any is
 
     def __str__(self) -> str:

@@ -2,6 +2,7 @@ import math
 
 import pytest
 import torch
+from mmengine.logging import MessageHub
 
 from mmmetallo.registry import MODELS
 
@@ -40,6 +41,15 @@ def test_alpha_and_beta_weigh_the_right_side():
     assert tversky.item() == pytest.approx(1 - 0.8 / (0.8 + 0.12 + 0.18), rel=1e-5)
     entropy = build("WeightedCrossEntropyLoss", alpha=0.9)(LOGITS, label)
     assert entropy.item() == pytest.approx(-(0.9 * math.log(0.8) + 0.1 * math.log(0.192)) / 4)
+
+
+@pytest.mark.parametrize(("step", "factor"), [(0, 9), (40, 3), (80, 1), (99, 1)])
+def test_a_head_start_fades(step, factor):
+    MessageHub.get_instance("losses").update_info_dict({"iter": step, "max_iters": 100})
+    label = torch.tensor([[[1, 0], [0, 255]]])
+    entropy = build("WeightedCrossEntropyLoss", head_start=(1, 9))(LOGITS, label)
+    by_hand = -0.5 * (factor * math.log(0.8) + math.log(0.4 * 0.6)) / (factor + 2)
+    assert entropy.item() == pytest.approx(by_hand, rel=1e-5)
 
 
 def test_classes_are_averaged_or_summed_without_the_absent_one():

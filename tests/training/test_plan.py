@@ -2,8 +2,10 @@ import json
 
 import numpy as np
 import pytest
+from mmengine import Config
 from PIL import Image
 
+from mmmetallo.compat import configs_dir
 from mmmetallo.labels import label_statistics, read_labelled
 from mmmetallo.recipes import RECIPES
 from mmmetallo.synth import generate_carbides
@@ -42,6 +44,15 @@ def test_fine_rare_particles_get_every_pixel_and_are_sought_out(tmp_path):
     assert (plan.scale, plan.crop, plan.strides[0], plan.focus_classes) == (1, (128, 128), 1, (1,))
 
 
+@pytest.mark.parametrize(("pitch", "factor"), [(30, 0.1 * 900 / 25), (150, 50)])
+def test_a_rare_class_gets_a_head_start(tmp_path, pitch, factor):
+    plan = plan_for_discs(tmp_path, side=300, diameter=6, pitch=pitch)  # each of 25 pixels
+    cfg = Config.fromfile(configs_dir() / RECIPES["maunet"].base)
+    cfg.model_card = {}
+    RECIPES["maunet"].fit_own_network(cfg, plan)
+    assert cfg.model.decode_head.loss_decode[1].head_start == pytest.approx((1, factor))
+
+
 def test_a_model_of_one_kind_of_particle_knows_their_size(tmp_path):
     plan = plan_for_discs(tmp_path, side=300, diameter=10, pitch=30)
     assert plan.particle_diameters == pytest.approx((10 / 1.35, 10 * 1.35), rel=0.15)
@@ -52,6 +63,7 @@ def test_wide_phases_are_shrunk(tmp_path):
     assert plan.scale == pytest.approx(1 / 3, abs=0.02)
     assert (plan.strides[0], plan.focus_classes) == (2, ())
     assert not plan.particle_diameters
+    assert not plan.head_start
 
 
 def test_pools_along_a_surface_are_shrunk_and_kept_upright(tmp_path):

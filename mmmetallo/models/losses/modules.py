@@ -1,5 +1,7 @@
 """The losses as mmseg heads call them. One channel means a sigmoid, more mean a softmax."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from torch import Tensor, nn
@@ -11,7 +13,10 @@ from mmmetallo.models.losses.functional import (
     jaccard_loss,
     tversky_loss,
 )
+from mmmetallo.models.progress import training_progress
 from mmmetallo.registry import MODELS
+
+HEAD_START_ENDS = 0.8  # of the schedule
 
 
 class SegmentationLoss(nn.Module):
@@ -45,12 +50,26 @@ class FocalLoss(SegmentationLoss):
 
 @MODELS.register_module()
 class WeightedCrossEntropyLoss(FocalLoss):
-    """Cross-entropy that weighs labelled phases `alpha` and the matrix 1 - `alpha`."""
+    """Cross-entropy that weighs labelled phases `alpha` and the matrix 1 - `alpha`.
+
+    `head_start` gives each class a further factor, which fades to 1 during training. Without it a
+    short run can overlook a rare class, and if it stayed it would raise that class's area fraction.
+    """
 
     loss_name = "loss_ce"
 
-    def __init__(self, *, alpha: float = 0.5, **kwargs: Any) -> None:
+    def __init__(
+        self, *, alpha: float = 0.5, head_start: Sequence[float] = (), **kwargs: Any
+    ) -> None:
         super().__init__(alpha=alpha, gamma=0.0, **kwargs)
+        self.head_start = head_start
+
+    def compute(self, pixels: Pixels) -> Tensor:
+        if self.head_start:
+            left = max(1 - training_progress() / HEAD_START_ENDS, 0)
+            factors = pixels.weight.new_tensor(self.head_start) ** left
+            pixels = replace(pixels, weight=pixels.weight * factors[pixels.label])
+        return super().compute(pixels)
 
 
 @MODELS.register_module()
