@@ -11,7 +11,7 @@ from mmmetallo.compat.finders import install_finders
 
 if TYPE_CHECKING:
     from mmmetallo.analysis import analyze
-__version__ = "0.2.0.dev0"
+__version__ = "0.2.0"
 
 install_finders()
 # conda's OpenCV would let OpenMP drop threads under load, and torch's convolutions then deadlock.

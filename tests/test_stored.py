@@ -12,11 +12,15 @@ from mmmetallo.cli import main
 from mmmetallo.compat.checkpoints import read_checkpoint
 from mmmetallo.evaluation import evaluate
 from mmmetallo.training import launch
+from mmmetallo.training.benchmark.store import stored_trials
+from mmmetallo.training.benchmark.tables import write_tables
 
 # Each sample's headline score, and the images and the model that its results were made from.
 SAMPLES = {
     "0.1.0": ("mIoU", "data/test/images", "threshold"),
     "0.1.0-detector": ("mAP", "data/test", "run"),
+    "0.2.0": ("mIoU", "data/test/images", "run"),
+    "0.2.0-objects": ("Jaccard", "data/test/images", "run"),
 }
 
 
@@ -36,6 +40,12 @@ def stored(path):
     return json.loads(Path(path).read_bytes())
 
 
+def stored_scores(model):
+    """A checkpoint alone lacks the removal of specks, where its run has chosen one."""
+    own = Path("checkpoint-scores.json")
+    return stored(own if model.endswith(".pth") and own.exists() else "run/scores.json")
+
+
 def keys(value):
     items = value.items() if isinstance(value, dict) else []
     return {(key, *below) for key, item in items for below in [(), *keys(item)]}
@@ -43,7 +53,7 @@ def keys(value):
 
 @pytest.mark.parametrize("pattern", ["model.onnx", "iter_*.pth"])
 def test_a_model_scores_as_it_did(lab, name, pattern):
-    headline, before = SAMPLES[name][0], stored("run/scores.json")
+    headline, before = SAMPLES[name][0], stored_scores(pattern)
     scores = evaluate(next(lab.glob(f"run/{pattern}")), lab / "data")
     assert before[headline] > 0.3
     assert scores[headline] == pytest.approx(before[headline], abs=0.005)
@@ -56,12 +66,13 @@ def test_the_test_tool_gives_a_runs_own_score(lab, name):
     options = ["--data-root", "data", "--work-dir", ".", "--cfg-options", f"experiment_name={name}"]
     scores = launch.test(["run/config.py", checkpoint, *options])
     (score,) = (value for key, value in scores.items() if key.endswith(f"/{headline}"))
-    assert score == pytest.approx(stored("run/scores.json")[headline], abs=0.005)
+    assert score == pytest.approx(stored_scores(checkpoint)[headline], abs=0.005)
 
 
 def test_a_run_knows_its_training_images(lab):
     everything = evaluate(lab / "run", lab / "data", split="all")["notes"][0]
-    assert f"trained on {len(Path('run/trained_on.txt').read_text().splitlines())} of" in everything
+    names = {line.split()[1] for line in Path("run/trained_on.txt").read_text().splitlines()}
+    assert f"trained on {len(names)} of" in everything
     assert not any("flatter" in note for note in evaluate(lab / "run", lab / "data")["notes"])
 
 
@@ -109,3 +120,10 @@ def test_a_rerun_takes_up_the_corrections_of_stored_results(lab, name):
     assert np.count_nonzero(results.particles["image"] == f"{file.stem}.png") == 1
     assert stored(file)["shapes"] == content["shapes"]
     assert not list(lab.glob("results/edited/*/*"))
+
+
+def test_a_stored_benchmark_gives_its_table_again(tmp_path):
+    out = shutil.copytree(Path(__file__).with_name("stored") / "0.1.0-benchmark", tmp_path / "out")
+    write_tables(out, stored_trials(out), {})
+    row = "| unet_narrow_spmid | 1 | 0.540 | 0.370 |  | 0.741 | 1.94 |"
+    assert row in (out / "table.md").read_text(encoding="utf-8")

@@ -1,0 +1,7 @@
+format_version: 1
+background: matrix
+classes:
+- particle
+marks: objects
+ignore:
+- 255

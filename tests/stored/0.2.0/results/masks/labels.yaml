@@ -1,0 +1,7 @@
+format_version: 1
+background: matrix
+classes:
+- carbide
+marks: classes
+ignore:
+- 255
